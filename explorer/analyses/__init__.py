@@ -1,0 +1,1 @@
+"""A parameter class for each analysis, in a module named after it."""

@@ -1,0 +1,90 @@
+"""One column of a table, loaded when first asked for, and what each column is for."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+
+class Column:
+    """A read-only array with a value for each object.
+
+    Numbers are native float32 or float64 with NaN for missing, or plain integers or booleans.
+    Text is an object array of `str`, with "" for missing.
+
+    `source` is the values, or a picklable function that loads them: a worker process is sent
+    the function and not the values. A `categorical` column holds names, even if they are
+    numbers (clusters), and a negative number among those means "none of them".
+    """
+
+    def __init__(
+        self,
+        source: np.ndarray | Callable[[], np.ndarray],
+        *,
+        numeric: bool | None = None,
+        unit: str = "",
+        description: str = "",
+        categorical: bool = False,
+        derived: bool = False,
+    ) -> None:
+        if numeric is None:
+            numeric = not isinstance(source, np.ndarray) or source.dtype.kind in "fiub"
+        self.source = source
+        self.numeric = numeric
+        self.unit = unit
+        self.description = description
+        self.categorical = categorical or not numeric
+        self.derived = derived
+        self._values: np.ndarray | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def values(self) -> np.ndarray:
+        with self._lock:
+            if self._values is None:
+                values = (self.source() if callable(self.source) else self.source).view()
+                values.flags.writeable = False
+                self._values = values
+            return self._values
+
+    def at(self, rows: np.ndarray) -> np.ndarray:
+        """The values of a few rows. A loader with an `at` of its own spares loading the rest."""
+        if self._values is None and hasattr(self.source, "at"):
+            return self.source.at(rows)
+        return self.values[rows]
+
+    def with_values(self, source: np.ndarray | Callable[[], np.ndarray]) -> "Column":
+        """The same kind of column, holding other values."""
+        return Column(
+            source,
+            numeric=self.numeric,
+            unit=self.unit,
+            description=self.description,
+            categorical=self.categorical,
+            derived=self.derived,
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_values": None, "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What the columns mean. Every value names a column; RA and Dec are in degrees."""
+
+    id: str | None = None
+    ra: str | None = None
+    dec: str | None = None
+    redshift: str | None = None
+    label: str | None = None  # the known class
+    errors: Mapping[str, str] = field(default_factory=dict)  # column -> its 1σ error
+    inverse_variances: Mapping[str, str] = field(default_factory=dict)  # column -> its 1/σ²
+    correlations: Mapping[tuple[str, str], str] = field(default_factory=dict)  # of two errors
+    limits: Mapping[str, str] = field(default_factory=dict)  # column -> its limit flag
+    magnitudes: frozenset[str] = frozenset()  # drawn with the bright end up
+    features: tuple[str, ...] = ()  # the measured columns: the default features

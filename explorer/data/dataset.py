@@ -1,0 +1,190 @@
+"""The objects being explored: a table, and for each object any of three attachments."""
+
+import difflib
+import hashlib
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from explorer.data.columns import Column, Roles
+from explorer.data.objects import Attachment, LightCurve, Spectrum
+from explorer.errors import InputError
+
+Kind = Literal["table", "spectra", "light_curves", "images"]
+T = TypeVar("T")
+
+
+def digest(*parts: object) -> str:
+    """A short key that changes whenever one of the parts does."""
+    state = hashlib.blake2b(digest_size=12)
+    for part in parts:
+        if isinstance(part, np.ndarray) and part.dtype.kind != "O":
+            state.update(f"{part.dtype}{part.shape}".encode())
+            state.update(np.ascontiguousarray(part).data)
+        else:
+            state.update(repr(part.tolist() if isinstance(part, np.ndarray) else part).encode())
+        state.update(b"\0")
+    return state.hexdigest()
+
+
+class _Shared:
+    """Values worked out once from a dataset. They stay behind when it goes to a worker."""
+
+    def __init__(self) -> None:
+        self.values: dict[object, Any] = {}
+        self.locks: dict[object, threading.Lock] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Shared, ()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Objects with a table. It never changes, so threads and visitors can share one.
+
+    Two datasets with the same `key` hold the same thing; cached results hang on that.
+    """
+
+    name: str
+    key: str
+    size: int
+    columns: Mapping[str, Column]
+    id_column: Column  # unique text, or unique integers that `ids` turns into text
+    fingerprints: Column  # uint64 of each object's source content, whatever its position
+    kind: Kind = "table"
+    roles: Roles = field(default_factory=Roles)
+    notes: Sequence[str] = ()
+    spectra: Attachment[Spectrum] | None = None
+    light_curves: Attachment[LightCurve] | None = None
+    images: Attachment[np.ndarray] | None = None
+    source: str = ""  # what `explorer.open` was given; "" for a table in memory
+    options: Mapping[str, Any] = field(default_factory=dict)  # its overrides, as JSON values
+    credit: str = ""
+    _shared: _Shared = field(default_factory=_Shared)
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {self.size:,} objects, {self.kind}>"
+
+    def once(self, key: object, make: Callable[[], T]) -> T:
+        """`make()`, worked out once for these objects and shared with `with_columns` views."""
+        with self._shared.locks.setdefault(key, threading.Lock()):
+            if key not in self._shared.values:
+                self._shared.values[key] = make()
+            return self._shared.values[key]
+
+    @property
+    def ids(self) -> np.ndarray:
+        """Every id, as text. Prefer `ids_at` where a few will do."""
+        return self.once("ids", lambda: Column(_as_text(self.id_column.values)).values)
+
+    def ids_at(self, rows: Sequence[int] | np.ndarray) -> np.ndarray:
+        return _as_text(self.id_column.at(np.asarray(rows, dtype=np.intp)))
+
+    def id_at(self, row: int) -> str:
+        return self.ids_at([row])[0]
+
+    def rows_of(self, ids: Sequence[str] | np.ndarray) -> np.ndarray:
+        """The row of each id, or -1 for one that is not here."""
+        values = self.id_column.values
+        index = self.once("index", lambda: pd.Index(values, dtype=values.dtype))
+        texts = [str(id) for id in ids]
+        if values.dtype.kind == "O":
+            return index.get_indexer(pd.Index(texts, dtype=object))
+        numbers = [_exact_integer(text, np.iinfo(values.dtype)) for text in texts]
+        rows = index.get_indexer(pd.Index([n or 0 for n in numbers], dtype=values.dtype))
+        return np.where([n is None for n in numbers], -1, rows)
+
+    def row_of(self, id: str) -> int:
+        row = int(self.rows_of([id])[0])
+        if row < 0:
+            raise InputError(f"{self.name} has no object with the id {str(id)!r}.")
+        return row
+
+    def column(self, name: str) -> np.ndarray:
+        if name not in self.columns:
+            close = difflib.get_close_matches(name, list(self.columns), n=3)
+            hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+            raise InputError(f"{self.name} has no column {name!r}.{hint}")
+        return self.columns[name].values
+
+    def error_of(self, name: str) -> np.ndarray | None:
+        """The 1σ error of a column, or None if it has none."""
+        if name in self.roles.errors:
+            return self.column(self.roles.errors[name])
+        if name in self.roles.inverse_variances:
+            weight = self.column(self.roles.inverse_variances[name])
+            return np.where(weight > 0, weight, np.nan) ** -0.5
+        return None
+
+    def title(self, name: str) -> str:
+        """A column or expression as an axis names it, with its unit."""
+        unit = self.columns[name].unit if name in self.columns else ""
+        return f"{name} [{unit}]" if unit else name
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Every column, a row for each object. It is the caller's own copy."""
+        columns = {name: column.values for name, column in self.columns.items()}
+        return pd.DataFrame(columns, index=pd.RangeIndex(self.size), copy=True)
+
+    def spectrum(self, id: str) -> Spectrum:
+        return self._attached(self.spectra, id, "spectrum")
+
+    def light_curve(self, id: str) -> LightCurve:
+        return self._attached(self.light_curves, id, "light curve")
+
+    def image(self, id: str) -> np.ndarray:
+        return self._attached(self.images, id, "image")
+
+    def _attached(self, attachment: Attachment[T] | None, id: str, what: str) -> T:
+        row = self.row_of(id)
+        item = None if attachment is None else attachment[row]
+        if item is None:
+            raise InputError(f"Object {id} of {self.name} has no {what}.")
+        return item
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        """The objects at these rows, as a dataset of their own."""
+
+        def cut(column: Column) -> Column:
+            return column.with_values(partial(column.at, rows))
+
+        return replace(
+            self,
+            key=digest(self.key, rows),
+            size=len(rows),
+            columns={name: cut(column) for name, column in self.columns.items()},
+            id_column=cut(self.id_column),
+            fingerprints=cut(self.fingerprints),
+            spectra=self.spectra and self.spectra.take(rows),
+            light_curves=self.light_curves and self.light_curves.take(rows),
+            images=self.images and self.images.take(rows),
+            _shared=_Shared(),
+        )
+
+    def with_columns(self, columns: Mapping[str, Column], key: object) -> "Dataset":
+        """The same objects with more columns, which `key` identifies."""
+        added = {name: column for name, column in columns.items() if name not in self.columns}
+        if not added:
+            return self
+        return replace(self, key=digest(self.key, key), columns={**self.columns, **added})
+
+
+def _as_text(values: np.ndarray) -> np.ndarray:
+    return values if values.dtype.kind == "O" else values.astype(str).astype(object)
+
+
+def _exact_integer(text: str, limits: np.iinfo) -> int | None:
+    try:
+        number = int(text)
+    except ValueError:
+        return None
+    return number if str(number) == text and limits.min <= number <= limits.max else None

@@ -1,0 +1,68 @@
+"""What an object can carry besides its row: a spectrum, a light curve and a cutout."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """A spectrum as observed, on its own pixels, with wavelengths in Å and rising."""
+
+    wavelength: np.ndarray
+    flux: np.ndarray
+    error: np.ndarray | None = None
+    mask: np.ndarray | None = None  # True at bad pixels
+    unit: str = ""
+    medium: str = ""  # "air" or "vacuum", where the file says
+
+
+@dataclass(frozen=True)
+class LightCurve:
+    """The usable points of a light curve, in order of time (float64 days)."""
+
+    time: np.ndarray
+    value: np.ndarray
+    error: np.ndarray | None
+    band: np.ndarray  # text for each point; "" where the file names no band
+    magnitudes: bool = True  # False for fluxes
+    unit: str = ""
+    dropped: int = 0  # bad points left out
+    time_resolution: float = 0.0  # the rounding step of the stored times, in days
+
+
+@dataclass(frozen=True)
+class Pixels:
+    """Objects on one common grid, each normalised: the features of spectra and cutouts."""
+
+    rows: np.ndarray  # (m,) rising; the other objects were set aside, and `notes` says why
+    values: np.ndarray  # (m, p) float32, NaN in gaps
+    errors: np.ndarray | None = None  # (m, p) 1σ, NaN for an object that has none
+    wavelength: np.ndarray | None = None  # (p,) Å, for spectra
+    shape: tuple[int, int] | None = None  # of one cutout
+    rest_frame: bool = False
+    notes: tuple[str, ...] = ()
+
+
+class Attachment(ABC, Generic[T]):
+    """One item, or None, for each row. Items load when asked for, and it pickles small."""
+
+    @abstractmethod
+    def __getitem__(self, row: int) -> T | None: ...
+
+    def take(self, rows: np.ndarray) -> "Attachment[T]":
+        """The attachment of a table whose row i is `rows[i]` of this one, or has none if -1."""
+        return _Rows(self, rows)
+
+
+class _Rows(Attachment[T]):
+    def __init__(self, whole: Attachment[T], rows: np.ndarray) -> None:
+        self._whole, self._rows = whole, rows
+
+    def __getitem__(self, row: int) -> T | None:
+        source = int(self._rows[row])
+        return None if source < 0 else self._whole[source]

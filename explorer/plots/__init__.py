@@ -1,0 +1,1 @@
+"""Plots and controls that workspaces and lessons share."""

@@ -1,0 +1,1 @@
+"""One person's state: data, selection, results, running jobs and labels."""
