@@ -1,0 +1,36 @@
+"""`python -m benchmarks [NAME ...]` measures the named benchmarks, or all, as a Markdown table."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.measuring import Figure
+
+
+def _names() -> list[str]:
+    modules = sorted(Path(__file__).parent.glob("[a-z]*.py"))
+    return [path.stem for path in modules if "\ndef measure(" in path.read_text(encoding="utf-8")]
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
+
+
+def _row(figure: Figure) -> str:
+    bounds = {"≤": figure.at_most, "≥": figure.at_least}
+    target = " ".join(f"{sign} {bound:.3g}" for sign, bound in bounds.items() if bound is not None)
+    cells = [
+        figure.name,
+        f"{_number(figure.ours)} {figure.unit}".strip(),
+        f"{figure.peer_name}: {_number(figure.peer)} {figure.unit}".strip(),
+        _number(figure.ratio),
+        target + ("" if figure.met else " **missed**"),
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or _names():
+        print(f"\n### `{name}`\n\n| What | Explorer | Peer | Ratio | Target |\n|---|---|---|---|---|")
+        for figure in import_module(f"benchmarks.{name}").measure():
+            print(_row(figure), flush=True)
