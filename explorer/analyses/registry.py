@@ -1,0 +1,183 @@
+"""Analyses by name. NAME is the `Analysis` with a `title` that `analyses/NAME.py` defines."""
+
+import difflib
+import json
+import math
+import pkgutil
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import param
+
+from explorer.analyses.base import Analysis, Result
+from explorer.data.dataset import Dataset
+from explorer.errors import InputError
+from explorer.progress import Progress, silent
+
+_TRUTHS = {"true": True, "yes": True, "on": True, "1": True}
+_TRUTHS |= {"false": False, "no": False, "off": False, "0": False}
+
+
+def names() -> list[str]:
+    return [name for name in _modules() if _defined_in(name)]
+
+
+def find(name: str) -> type[Analysis]:
+    found = _defined_in(name) if name in _modules() else None
+    if found is None:
+        raise InputError(f"There is no analysis {name!r}. {_choices(str(name), names())}")
+    return found
+
+
+def create(name: str, /, **settings: Any) -> Analysis:
+    analysis = find(name)()
+    for setting, given in settings.items():
+        parameter = _parameter(name, setting)
+        value = _suited(parameter, _plain(given))
+        try:
+            setattr(analysis, setting, value)
+        except (ValueError, TypeError) as error:
+            raise _refusal(name, parameter, value, error) from None
+        if _is_number(parameter) and value is not None and not _is_real(value):
+            raise _refusal(name, parameter, value)
+    return analysis
+
+
+def parse_settings(name: str, assignments: Iterable[str]) -> dict[str, Any]:
+    """Settings from the command line's `NAME=VALUE` texts."""
+    settings = {}
+    for assignment in assignments:
+        setting, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"A setting is written NAME=VALUE, not {assignment!r}.")
+        settings[setting] = _parsed(_parameter(name, setting), text)
+    return settings
+
+
+def run(name: str, data: Any, *, progress: Progress = silent, **settings: Any) -> Result:
+    """Run an analysis on a dataset, or on anything that `explorer.open` takes."""
+    analysis = create(name, **settings)
+    if not isinstance(data, Dataset):
+        from explorer.data.opening import open_source
+
+        data = open_source(data)
+    return analysis.run(data, progress)
+
+
+def _modules() -> list[str]:
+    return sorted(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]))
+
+
+def _defined_in(name: str) -> type[Analysis] | None:
+    module = import_module(f"{__package__}.{name}")
+    for value in vars(module).values():
+        own = isinstance(value, type) and value.__module__ == module.__name__
+        if own and issubclass(value, Analysis) and hasattr(value, "title"):
+            return value
+    return None
+
+
+def _choices(given: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(given.lower(), known, n=1)
+    return (f"Did you mean {close[0]!r}? " if close else "") + f"Choose from {', '.join(known)}."
+
+
+def _parameter(name: str, setting: str) -> param.Parameter:
+    parameters = find(name).param
+    known = [other for other in parameters if other != "name"]
+    if setting not in known:
+        raise InputError(f"{name} has no setting {setting!r}. {_choices(setting, known)}")
+    return parameters[setting]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic | pd.Index | pd.Series):
+        return value.tolist()
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _suited(parameter: param.Parameter, value: Any) -> Any:
+    if isinstance(parameter, param.List) and isinstance(value, str):
+        return [value]
+    if isinstance(parameter, param.Integer) and isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value
+
+
+def _is_number(parameter: param.Parameter) -> bool:
+    return isinstance(parameter, param.Number)
+
+
+def _is_real(value: Any) -> bool:
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, int) and not isinstance(value, bool)
+
+
+def _refusal(
+    name: str, parameter: param.Parameter, value: Any, error: Exception | None = None
+) -> InputError:
+    if isinstance(parameter, param.Selector):
+        wanted = "one of " + ", ".join(str(item) for item in parameter.objects if item is not None)
+    elif _is_number(parameter):
+        wanted = "a whole number" if isinstance(parameter, param.Integer) else "a number"
+        low, high = parameter.bounds or (None, None)
+        if low is not None:
+            wanted += f" {'from' if parameter.inclusive_bounds[0] else 'above'} {low:,}"
+        if high is not None:
+            wanted += f" {'up to' if parameter.inclusive_bounds[1] else 'below'} {high:,}"
+    elif isinstance(parameter, param.Boolean):
+        wanted = "true or false"
+    else:
+        return InputError(f"{parameter.name} of {name} cannot be {value!r}: {error}")
+    return InputError(f"{parameter.name} of {name} must be {wanted}, not {value!r}.")
+
+
+def _parsed(parameter: param.Parameter, text: str) -> Any:
+    """The value that `text` stands for; failing that the text, for `create` to refuse."""
+    if isinstance(parameter, param.Selector):
+        for choice in parameter.objects:
+            if choice is not None and str(choice).lower() == text.lower():
+                return choice
+    if parameter.default is None and text.lower() in ("", "none", "null", "default"):
+        return None
+    if isinstance(parameter, param.Boolean):
+        return _TRUTHS.get(text.lower(), text)
+    if isinstance(parameter, param.String):
+        return text
+    value = _literal(text)
+    if isinstance(parameter, param.List) and not isinstance(value, list):
+        items = _split(text)
+        return items if parameter.item_type is str else [_literal(item) for item in items]
+    return value
+
+
+def _literal(text: str) -> Any:
+    for read in (int, float, json.loads):
+        try:
+            return read(text)
+        except ValueError:
+            continue
+    return text
+
+
+def _split(text: str) -> list[str]:
+    """The parts between the commas that lie outside brackets and quotes."""
+    parts, depth, quote, previous = [""], 0, "", " "
+    for letter in text:
+        if quote:
+            quote = "" if letter == quote else quote
+        elif letter in "\"'`" and not previous.isalnum():  # u' is a band, not a quotation
+            quote = letter
+        else:
+            depth += (letter in "([") - (letter in ")]")
+        if letter == "," and not depth and not quote:
+            parts.append("")
+        else:
+            parts[-1] += letter
+        previous = letter
+    return [part.strip() for part in parts if part.strip()]

@@ -1,0 +1,140 @@
+"""Worker processes, for work that a thread could not be stopped in.
+
+They are plain subprocesses. Those of `multiprocessing` import the user's `__main__` again, and
+its pools cannot kill one job.
+"""
+
+import contextlib
+import io
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from typing import IO, Any, cast
+
+from explorer.data.columns import Column
+from explorer.data.dataset import _Shared
+from explorer.data.objects import Attachment
+from explorer.errors import Cancelled
+from explorer.progress import Progress
+from explorer.workbench.worker_main import send
+
+GRACE_SECONDS = 2.0  # for a job to stop by itself, which keeps its worker's imports warm
+STOP = ("stop",)
+
+
+class WorkerFailure(Exception):
+    """A job failed in its worker, or the worker died. The text is fit to show."""
+
+
+class _Packer(pickle.Pickler):
+    """Pickles a job without the bulky parts of its dataset, which a worker keeps between jobs."""
+
+    def __init__(self, work: Callable[[Progress], Any]) -> None:
+        self.buffer = io.BytesIO()
+        self.parts: dict[int, Any] = {}
+        super().__init__(self.buffer, protocol=5)
+        self.dump(work)
+
+    def persistent_id(self, value: Any) -> int | None:
+        if not isinstance(value, Column | Attachment | _Shared):
+            return None
+        self.parts[id(value)] = value
+        return id(value)
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "explorer.workbench.worker_main"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            start_new_session=True,  # Ctrl-C is for the server
+        )
+        self.requests = cast(IO[bytes], self.process.stdin)
+        self.holds: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+        self.inbox: queue.SimpleQueue = queue.SimpleQueue()
+        self.ended = False
+        threading.Thread(target=self._listen, name="explorer-worker", daemon=True).start()
+
+    def _listen(self) -> None:
+        with cast(IO[bytes], self.process.stdout) as answers, contextlib.suppress(Exception):
+            while True:
+                self._pass_on(pickle.load(answers))
+        self.ended = True
+        self._pass_on(("ended",))
+
+    def _pass_on(self, message: tuple) -> None:
+        self.inbox.put(message)
+
+    def run(self, job: _Packer, progress: Progress, inbox: queue.SimpleQueue) -> tuple:
+        """The job's last message."""
+        self.inbox = inbox
+        new = {token: part for token, part in job.parts.items() if token not in self.holds}
+        self.holds = weakref.WeakValueDictionary(job.parts)
+        deadline = None
+        with contextlib.suppress(BrokenPipeError, queue.Empty):
+            send(self.requests, "job", job.buffer.getvalue(), new, set(job.parts))
+            while not (self.ended and inbox.empty()):
+                message = inbox.get(timeout=deadline and max(0, deadline - time.monotonic()))
+                if message == STOP:
+                    send(self.requests, *STOP)
+                    deadline = time.monotonic() + GRACE_SECONDS
+                elif message[0] != "progress":
+                    return message
+                else:
+                    with contextlib.suppress(Cancelled):  # STOP is on its way
+                        progress(*message[1:])
+        return ("ended",)
+
+    def kill(self) -> int:
+        self.process.kill()
+        with contextlib.suppress(OSError):
+            self.requests.close()
+        return self.process.wait()
+
+
+_idle: list[_Worker] = []  # the last used is last, and has the warmest imports
+
+
+def _take() -> _Worker:
+    while True:
+        try:
+            worker = _idle.pop()
+        except IndexError:
+            return _Worker()
+        if not worker.ended and worker.process.poll() is None:
+            return worker
+        worker.kill()
+
+
+def run(work: Callable[[Progress], Any], progress: Progress, inbox: queue.SimpleQueue) -> Any:
+    """`work(progress)`, in a worker. Any thread stops it by putting STOP in `inbox`.
+
+    There are never more workers than there have been calls at one time.
+    """
+    job = _Packer(work)
+    worker = _take()
+    try:
+        kind, *body = worker.run(job, progress, inbox)
+    except BaseException:
+        worker.kill()  # it may have been sent half a message
+        raise
+    if kind == "ended":
+        raise WorkerFailure(
+            f"The worker process ended unexpectedly (status {worker.kill()}), perhaps for lack"
+            " of memory. Try again, or try a selection."
+        )
+    worker.inbox = queue.SimpleQueue()
+    _idle.append(worker)
+    if kind == "cancelled":
+        raise Cancelled
+    if kind == "failed":
+        raise WorkerFailure(body[0])
+    return body[0]
