@@ -1,0 +1,36 @@
+"""The t-SNE map."""
+
+import numpy as np
+import param
+
+from explorer.analyses.maps import NeighbourMap
+from explorer.data.dataset import Dataset
+from explorer.methods import tsne
+from explorer.progress import Progress
+
+
+class TSNE(NeighbourMap):
+    """A map that keeps close neighbours close; sizes of clumps and gaps mean little."""
+
+    title = "t-SNE"
+
+    perplexity = param.Number(
+        30.0,
+        bounds=(1, 500),
+        softbounds=(2, 200),
+        step=1,
+        label="Perplexity",
+        doc="About how many neighbours each object tries to stay close to.",
+        precedence=0.1,
+    )
+
+    def limits(self, data: Dataset) -> dict[str, tuple[float, float]]:
+        highest = min(200, tsne.highest_perplexity(len(data)))
+        return {"perplexity": (2 if highest > 2 else 1, highest)}
+
+    def embed(
+        self, points: np.ndarray, start: np.ndarray, plain: str, notes: list, progress: Progress
+    ) -> np.ndarray:
+        size = len(points)
+        perplexity = self.lowered("perplexity", tsne.highest_perplexity(size), size, notes)
+        return tsne.embed(points, start, perplexity, plain, progress)

@@ -1,0 +1,52 @@
+"""t-SNE (van der Maaten & Hinton 2008), optimised by openTSNE."""
+
+import numpy as np
+
+from explorer.methods.metrics import neighbour_graph
+from explorer.progress import Progress, silent, stage
+
+_PHASES = ((250, 12.0), (500, 1.0))  # steps, and how much attraction is exaggerated in them
+_STEPS_PER_FRAME = 10
+_START_SPREAD = 1e-4
+
+
+def highest_perplexity(size: int) -> float:
+    """Each object needs three times as many neighbours as the perplexity."""
+    return float(max(1, (size - 1) // 3))
+
+
+def embed(
+    points: np.ndarray,
+    start: np.ndarray,
+    perplexity: float,
+    plain: str = "euclidean",
+    progress: Progress = silent,
+) -> np.ndarray:
+    """(n, 2) positions of (n, d) distinct points. Frames are unfinished positions."""
+    from openTSNE import TSNEEmbedding
+    from openTSNE.affinity import PerplexityBasedNN
+    from openTSNE.nearest_neighbors import PrecomputedNeighbors
+
+    count = min(len(points) - 1, int(np.ceil(3 * perplexity)))
+    indices, distances = neighbour_graph(points, count, plain, stage(progress, 0, 0.1))
+    # The search for each point's bandwidth is sure to converge only near unit distances.
+    distances /= np.where(distances[:, -1:] > 0, distances[:, -1:], 1)
+    neighbours = PrecomputedNeighbors(indices, distances)
+    affinities = PerplexityBasedNN(perplexity=perplexity, knn_index=neighbours)
+    layout = TSNEEmbedding(start * _START_SPREAD, affinities, negative_gradient_method="auto")
+    total, made = sum(steps for steps, _ in _PHASES), 0
+
+    def report(step: int, divergence: float, positions: np.ndarray) -> None:
+        progress(0.1 + 0.9 * (made + step) / total, "Settling the map", np.array(positions))
+
+    for steps, exaggeration in _PHASES:
+        layout.optimize(
+            steps,
+            exaggeration=exaggeration,
+            momentum=0.8,
+            inplace=True,
+            callbacks=report,
+            callbacks_every_iters=_STEPS_PER_FRAME,
+        )
+        made += steps
+    return np.array(layout)
