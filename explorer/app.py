@@ -1,0 +1,8 @@
+"""The app for `panel serve explorer/app.py [--args SOURCE --home DIR]`, run once for each tab."""
+
+import sys
+
+from explorer.shell.server import start_panel_session
+
+if __name__.startswith("bokeh_app"):
+    start_panel_session(sys.argv[1:])

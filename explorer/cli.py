@@ -1,0 +1,222 @@
+"""The `explorer` command. Each command imports what it needs, so that all start quickly."""
+
+import json
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from explorer.errors import InputError
+from explorer.progress import Progress
+from explorer.workbench.home import home_folder
+
+if TYPE_CHECKING:
+    from explorer.data.dataset import Dataset
+
+_SOURCE_HELP = "A file, a folder, a glob or demo:NAME."
+Source = Annotated[str, typer.Argument(metavar="SOURCE", help=_SOURCE_HELP)]
+Out = Annotated[
+    Path, typer.Option(metavar="FILE", help="A .csv, .ecsv, .fits, .parquet or .vot file to write.")
+]
+Home = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Where labels live; by default, your user data folder."),
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--open", metavar="NAME=VALUE", help="How to read SOURCE, such as id=name."),
+]
+
+commands = typer.Typer(
+    help="Map astronomical data and vet its anomalies. With no command, `explorer [SOURCE]` "
+    "starts the app; `explorer app --help` lists its options.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@commands.command()
+def app(
+    source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=_SOURCE_HELP)] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="By default 5006, or the next one free.")
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
+    home: Home = None,
+) -> None:
+    """Start the app on 127.0.0.1: explorer [SOURCE] [--port N] [--no-browser] [--home DIR]"""
+    if source is not None:
+        from explorer.workbench.sources import open_shared
+
+        with _progress(f"Opening {source}") as progress:
+            open_shared(source, progress)
+
+    from explorer.shell.server import serve
+
+    serve(source, home_folder(home), port, browser=not no_browser)
+
+
+@commands.command()
+def describe(
+    source: Source,
+    as_json: Annotated[bool, typer.Option("--json", help="Print it as JSON.")] = False,
+    overrides: Overrides = None,
+) -> None:
+    """Say what was read, and how."""
+    from explorer.data import describe as describing
+
+    description = describing.describe(_open(source, overrides))
+    print(json.dumps(description, indent=2) if as_json else describing.render(description))
+
+
+@commands.command()
+def run(
+    analysis: Annotated[str, typer.Argument(metavar="ANALYSIS", help="Such as pca or tsne.")],
+    source: Source,
+    out: Out,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A parameter of the analysis."),
+    ] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Run an analysis, and write each object's id and results."""
+    from explorer.analyses import registry
+    from explorer.data.export import write_table
+
+    _check_output(out, source)
+    settings = registry.parse_settings(analysis, assignments or [])
+    data = _open(source, overrides)
+    with _progress(analysis) as progress:
+        result = registry.run(analysis, data, progress=progress, **settings)
+    for note in dict.fromkeys([*data.notes, *result.notes]):
+        _say(f"Note: {note}")
+    table = result.columns.reset_index(drop=True)
+    table.insert(0, "id", data.ids)
+    meta = {"source": data.name, "open": data.options, "analysis": analysis, "settings": settings}
+    write_table(table, out, units=result.units, meta=meta)
+    _say(f"Wrote {len(table):,} rows to {out}.")
+
+
+@commands.command()
+def labels(
+    source: Source,
+    out: Out,
+    name: Annotated[str, typer.Option(metavar="SET", help="The label set.")] = "default",
+    home: Home = None,
+    adopt: Annotated[
+        bool | None,
+        typer.Option(help="Whether objects that have changed keep their labels. Remembered."),
+    ] = None,
+    overrides: Overrides = None,
+) -> None:
+    """Write the labels of SOURCE's objects."""
+    from explorer.data.export import write_table
+    from explorer.workbench.labels import LabelSet, label_set_names
+
+    _check_output(out, source)
+    data = _open(source, overrides)
+    label_set = LabelSet(data, name, home)
+    if adopt is not None:
+        label_set.settle(adopt)
+    if doubt := label_set.doubt:
+        raise InputError(f"{doubt.sentence} Answer with --adopt or --no-adopt.")
+    table = label_set.frame()
+    write_table(table, out, meta={"source": data.name, "label_set": label_set.name})
+    _say(f"Wrote {len(table):,} label{'' if len(table) == 1 else 's'} to {out}.")
+    if table.empty:
+        others = [other for other in label_set_names(data, home) if other not in (name, "default")]
+        hint = f" Try --name with one of: {', '.join(others)}." if others else ""
+        _say(f"The set {name!r} in {home_folder(home)} has none for {data.name}.{hint}")
+
+
+def _open(source: str, overrides: list[str] | None) -> "Dataset":
+    from explorer.data.opening import open_source
+
+    options = dict(map(_override, overrides or []))
+    with _progress(f"Opening {source}") as progress:
+        return open_source(source, progress=progress, **options)
+
+
+def _override(assignment: str) -> tuple[str, Any]:
+    name, equals, text = assignment.partition("=")
+    if not equals or name.strip() in ("", "source", "progress"):
+        raise InputError(f"--open takes NAME=VALUE, such as id=name, not {assignment!r}.")
+    try:
+        return name.strip(), json.loads(text)
+    except ValueError:
+        return name.strip(), text
+
+
+def _check_output(out: Path, source: str) -> None:
+    from explorer.data.export import check_target
+    from explorer.workbench.sources import source_files
+
+    check_target(out)
+    if out.exists() and any(path.exists() and out.samefile(path) for path in source_files(source)):
+        raise InputError(f"{out} is read as the source. Give --out another file.")
+
+
+@contextmanager
+def _progress(title: str) -> Iterator[Progress]:
+    """Show progress on stderr, during work that Ctrl-C ends at once."""
+    # Python's own handler would wait for compiled code to return, which can take minutes.
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        with _bar(title) if sys.stderr.isatty() else _lines(title) as report:
+            yield report
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+@contextmanager
+def _bar(title: str) -> Iterator[Progress]:
+    from rich import console, progress
+
+    text = progress.TextColumn("{task.description}", markup=False)
+    columns = progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn()
+    with progress.Progress(
+        *columns, text, console=console.Console(stderr=True), transient=True
+    ) as bar:
+        bar.console.show_cursor()  # Ctrl-C leaves no chance to bring it back
+        task = bar.add_task(title, total=None)
+
+        def report(fraction: float, message: str = "", frame: Any = None) -> None:
+            bar.update(task, total=1, completed=fraction, description=message or title)
+
+        yield report
+
+
+@contextmanager
+def _lines(title: str) -> Iterator[Progress]:
+    """For a log file: a line for each tenth of the work."""
+    said = -1
+
+    def report(fraction: float, message: str = "", frame: Any = None) -> None:
+        nonlocal said
+        if int(fraction * 10) > said:
+            said = int(fraction * 10)
+            _say(f"{fraction:4.0%} {message or title}")
+
+    yield report
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def main() -> None:
+    words = sys.argv[1:]
+    if not words or words[0] not in ("app", "describe", "run", "labels", "-h", "--help"):
+        words = ["app", *words]
+    try:
+        commands(words, prog_name="explorer")
+    except InputError as error:
+        _say("\n".join([f"Error: {error}", *getattr(error, "__notes__", [])]))
+        sys.exit(2)

@@ -1,0 +1,185 @@
+"""What each format needs in order to hold a table faithfully."""
+
+import io
+import json
+import re
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from explorer.errors import InputError
+
+_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
+_NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_FITS_COLUMNS = 999
+
+
+@dataclass(frozen=True)
+class Export:
+    columns: dict[str, np.ndarray]  # numbers, perhaps masked, or `str` objects
+    units: Mapping[str, str]
+    descriptions: Mapping[str, str]
+    meta: dict[str, Any]
+
+
+def write_csv(table: Export, stream: BinaryIO) -> None:
+    import pyarrow as pa
+    from pyarrow import csv
+
+    arrays = [
+        _inert(_arrow(values)) if values.dtype.kind == "O" else _arrow(values)
+        for values in table.columns.values()
+    ]
+    names = _inert(pa.array(list(table.columns), pa.large_string())).to_pylist()
+    # Arrow quotes all text, so a spreadsheet that splits at semicolons cannot start a cell in it.
+    csv.write_csv(pa.table(arrays, names=names), stream)
+
+
+def _inert(text: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    import pyarrow.compute as pc
+
+    risky = pc.and_not(
+        pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _NUMBER)
+    )
+    return pc.if_else(risky, pc.utf8_replace_slice(text, 0, 0, "'"), text)
+
+
+def _arrow(values: np.ndarray) -> Any:
+    import pyarrow as pa
+
+    return pa.array(
+        values, pa.large_string() if values.dtype.kind == "O" else None, from_pandas=True
+    )
+
+
+def write_parquet(table: Export, stream: BinaryIO) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    arrays, fields = [], []
+    for name, values in table.columns.items():
+        notes = {"unit": table.units.get(name), "description": table.descriptions.get(name)}
+        arrays.append(_arrow(values))
+        fields.append(
+            pa.field(name, arrays[-1].type, metadata={k: v for k, v in notes.items() if v})
+        )
+    schema = pa.schema(fields, {"explorer": json.dumps(table.meta)} if table.meta else None)
+    parquet.write_table(pa.table(arrays, schema=schema), stream)
+
+
+def write_ecsv(table: Export, stream: BinaryIO) -> None:
+    from astropy.table import Table
+
+    columns = [_astropy_column(table, name, values) for name, values in table.columns.items()]
+    text = io.StringIO()
+    Table(columns, meta=table.meta, copy=False).write(text, format="ascii.ecsv")
+    stream.write(text.getvalue().encode())
+
+
+def _astropy_column(table: Export, name: str, values: np.ndarray) -> Any:
+    from astropy.table import Column, MaskedColumn
+
+    make = MaskedColumn if np.ma.isMaskedArray(values) else Column
+    return make(
+        values.astype(str) if values.dtype.kind == "O" else values,
+        name=name,
+        unit=_unit(table.units.get(name)),
+        description=table.descriptions.get(name) or None,
+    )
+
+
+def _unit(text: str | None) -> Any:
+    from astropy.units import Unit
+
+    return Unit(text, parse_strict="silent") if text else None
+
+
+def _signed(values: np.ndarray) -> np.ndarray:
+    """Whole numbers in a type that FITS and VOTable both have, or else as exact text."""
+    if values.dtype == np.uint64 and (values > np.iinfo(np.int64).max).any():
+        return np.ma.filled(values.astype(str), "").astype(object)
+    if np.ma.isMaskedArray(values):  # the mark of a missing one must be no real value
+        return np.ma.array(values.astype(np.int64), fill_value=np.iinfo(np.int64).min)
+    return values.astype(np.int64) if values.dtype.kind == "u" or values.dtype == "i1" else values
+
+
+def write_fits(table: Export, stream: BinaryIO) -> None:
+    from astropy.io import fits
+    from astropy.table import Table
+
+    if len(table.columns) > _FITS_COLUMNS:
+        raise InputError(
+            f"FITS holds {_FITS_COLUMNS} columns, and this table has {len(table.columns):,}. "
+            "Use Parquet."
+        )
+    columns = [_fits_values(_signed(values)) for values in table.columns.values()]
+    hdu = fits.table_to_hdu(Table(columns, copy=False), character_as_bytes=True)
+    for column, name in zip(hdu.columns, table.columns, strict=True):
+        if len(_ascii(name).replace("'", "''")) > 68:
+            raise InputError(f"The column name {name!r} is too long for FITS. Use Parquet.")
+        column.unit = _unit_text(table.units.get(name), "fits")
+    for number, name in enumerate(table.columns, start=1):
+        if description := table.descriptions.get(name):
+            hdu.header[f"TCOMM{number}"] = _ascii(description)
+    if table.meta:
+        hdu.header["EXPLORER"] = json.dumps(table.meta)
+    hdu.header["COMMENT"] = r"Characters outside printable ASCII are escaped, as in \xe9 or \u03b1."
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", fits.verify.VerifyWarning)  # of names such as tsne.x
+        for column, name in zip(hdu.columns, table.columns, strict=True):
+            column.name = _ascii(name)
+        hdu.writeto(stream)
+
+
+def _fits_values(values: np.ndarray) -> np.ndarray:
+    if values.dtype.kind != "O":
+        return values
+    return np.array([_ascii(text) for text in values], dtype="S")
+
+
+def _ascii(text: str) -> str:
+    return text if text.isascii() and text.isprintable() else text.encode("unicode_escape").decode()
+
+
+def _unit_text(text: str | None, format: str) -> str | None:
+    """A unit as the format spells it or, if it cannot, as it was given."""
+    if not text:
+        return None
+    try:
+        return _ascii(_unit(text).to_string(format))
+    except ValueError:
+        return _ascii(text)
+
+
+def write_votable(table: Export, stream: BinaryIO) -> None:
+    from astropy.io.votable import from_table, tree
+    from astropy.io.votable.exceptions import VOWarning
+    from astropy.table import Table
+    from astropy.units import UnitsWarning
+
+    columns = [
+        _astropy_column(table, _xml_text(name), _xml_values(_signed(values)))
+        for name, values in table.columns.items()
+    ]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", VOWarning)  # of names that are not XML identifiers
+        warnings.simplefilter("ignore", UnitsWarning)
+        document = from_table(Table(columns, copy=False))
+        if table.meta:
+            document.infos.append(tree.Info(name="explorer", value=json.dumps(table.meta)))
+        document.to_xml(stream)
+
+
+def _xml_values(values: np.ndarray) -> np.ndarray:
+    if values.dtype.kind != "O":
+        return values
+    return np.array([_xml_text(text) for text in values], dtype=object)
+
+
+def _xml_text(text: str) -> str:
+    return _NOT_XML.sub(lambda match: _ascii(match[0]), text)

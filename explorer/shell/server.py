@@ -1,0 +1,124 @@
+"""The server behind `explorer`, and the start of every session under either command."""
+
+import errno
+import html
+import secrets
+import threading
+import webbrowser
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+import panel as pn
+from bokeh.application.handlers import FunctionHandler
+from bokeh.document import Document
+from jinja2 import Template
+from panel.io.application import Application
+from panel.io.server import get_server
+from panel.io.state import set_curdoc
+from tornado.web import RequestHandler
+
+from explorer.errors import InputError
+from explorer.shell import access
+from explorer.shell.announce import announce, app_arguments
+
+LOOPBACK = "127.0.0.1"
+DEFAULT_PORT = 5006
+_OTHER_HOSTS = r"(?!(localhost|127\.0\.0\.1|\[::1\])$).*"
+
+
+def start_session(document: Document, source: str | None, home: Path, token: str) -> None:
+    """Fill a new tab's document with the page for whoever asked for it."""
+    from explorer.shell.page import build_page
+
+    with set_curdoc(document):
+        visitor = access.identify(home, token, pn.state.session_args, pn.state.cookies)
+        if visitor is None:
+            _send_plain_page(document, access.ASK_FOR_TOKEN)
+            return
+        _forget_token()
+        page = build_page(visitor, source if source and visitor.may_open(source) else None)
+        page.server_doc(document, title="Explorer")
+
+
+def start_panel_session(words: Sequence[str]) -> None:
+    """`start_session` for `panel serve`, given what follows `--args`."""
+    document = pn.state.curdoc
+    try:
+        if pn.config.reuse_sessions:
+            raise InputError("--reuse-sessions would send one person's page to another. Drop it.")
+        source, home = app_arguments(words)
+        token = access.owner_token(home)
+    except InputError as error:
+        print(error, flush=True)
+        _send_plain_page(document, "Explorer cannot start. Its terminal says why.")
+        return
+    announce("(the address of the app)", token)
+    start_session(document, source, home, token)
+
+
+def _send_plain_page(document: Document, text: str) -> None:
+    document.template = Template(text)
+
+
+def _forget_token() -> None:
+    """Panel copies the query into `location`, and would write it back to the address bar."""
+    pn.state.session_args.pop("token", None)
+    location = pn.state.location
+    if location is not None:
+        query = parse_qsl(location.search.removeprefix("?"), keep_blank_values=True)
+        rest = urlencode([(name, value) for name, value in query if name != "token"])
+        location.search = f"?{rest}" if rest else ""
+
+
+class _RefuseHost(RequestHandler):
+    """A site that points its own name at 127.0.0.1 differs from us by the Host header alone."""
+
+    def prepare(self) -> None:
+        self.set_status(403)
+        self.finish(f"Explorer answers to localhost, not to {html.escape(self.request.host)}.")
+
+
+def serve(source: str | None, home: Path, port: int | None, browser: bool) -> None:
+    """Serve the app on loopback until interrupted."""
+    token = access.owner_token(home)
+    session = partial(start_session, source=source, home=home, token=token)
+    server = _listen(Application(FunctionHandler(session)), port)
+    server.start()
+    link = announce(f"http://{LOOPBACK}:{server.port}/", token)
+    if browser:
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    import_module("explorer.shell.page")  # while the browser starts
+    server.run_until_shutdown()
+
+
+def _listen(application: Application, port: int | None) -> Any:
+    # Neighbours before any free port: browsers remember the owner for each port.
+    ports = [*range(DEFAULT_PORT, DEFAULT_PORT + 20), 0] if port is None else [port]
+    for candidate in ports:
+        try:
+            return _server(application, candidate)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise InputError(f"Cannot listen on port {candidate}: {error.strerror}.") from error
+    raise InputError(f"Port {port} is in use. Choose another, or leave --port out.")
+
+
+def _server(application: Application, port: int) -> Any:
+    server = get_server(
+        {"/": application},
+        address=LOOPBACK,
+        port=port,
+        sign_sessions=True,
+        secret_key=secrets.token_bytes(32),
+        # Bokeh writes these into the page, and other programs' cookies for localhost come too.
+        include_cookies=[access.OWNER_COOKIE, access.VISITOR_COOKIE],
+        include_headers=["Host"],
+    )
+    tornado = server._tornado
+    tornado.websocket_origins.add(f"{LOOPBACK}:{server.port}")
+    tornado.add_handlers(_OTHER_HOSTS, [(r".*", _RefuseHost)])
+    return server

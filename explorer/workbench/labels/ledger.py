@@ -1,0 +1,197 @@
+"""One label set's steps, replayed onto the rows of one dataset and kept up to date."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+import numpy as np
+
+from explorer.data.dataset import Dataset
+from explorer.workbench.labels.matching import Key, exact_rows
+
+
+@dataclass(frozen=True)
+class Label:
+    score: int  # 0 dull ... 5 most interesting
+    tags: tuple[str, ...]
+    note: str
+    reviewer: str
+    time: datetime  # UTC
+
+
+@dataclass(frozen=True)
+class Change:
+    """An entry in an object's history."""
+
+    label: Label | None  # None where the label was removed
+    reviewer: str
+    time: datetime
+    undone: bool
+
+
+@dataclass(frozen=True)
+class _Step:
+    reviewer: str
+    time: datetime
+    objects: list[int]  # those that it labelled
+
+
+class Ledger:
+    """An object is an id with a fingerprint. Answers join the versions of one that changed."""
+
+    def __init__(self, data: Dataset, name: str) -> None:
+        self.data = data
+        self.name = name
+        self.known_rows: dict[Key, int] = {}  # spares indexing every id just to read our own label
+        self._clear()
+
+    def _clear(self) -> None:
+        self.last: tuple[int, str] | None = None
+        self.labels: dict[int, Label] = {}  # by row
+        self.rows: dict[int, int] = {}  # object -> row, by id and fingerprint or by an answer
+        self.answers: dict[tuple[int, int], bool] = {}  # (object, successor) -> the same?
+        self._exact: dict[int, int] = {}  # object -> row or -1, by id and fingerprint
+        self._objects: dict[int, list[int]] = defaultdict(list)  # `rows`, the other way round
+        self._steps: dict[int, _Step] = {}
+        self._undone: set[int] = set()
+        self._entries: dict[int, list[tuple[int, Label | None]]] = defaultdict(list)
+        self._kept: dict[str, dict[int, tuple[int, float | None]]] = defaultdict(dict)
+
+    def catch_up(self, db: sqlite3.Connection | None) -> None:
+        """Take in the steps made since the last call, by anyone."""
+        if db is None:
+            self._clear()
+            return
+        query = "SELECT step, time FROM steps WHERE step = ?"
+        if self.last and db.execute(query, self.last[:1]).fetchone() != self.last:
+            self._clear()  # the store was replaced, by a backup perhaps
+        try:
+            self._replay(db, self.last[0] if self.last else 0)
+        except BaseException:
+            self._clear()
+            raise
+
+    def _replay(self, db: sqlite3.Connection, after: int) -> None:
+        def since(columns: str, tables: str) -> list[tuple]:
+            query = f"SELECT {columns} FROM {tables} WHERE label_set = ? AND step > ? ORDER BY step"
+            return db.execute(query, (self.name, after)).fetchall()
+
+        steps = since("step, reviewer, time, undoes", "steps")
+        if not steps:
+            return
+        joined = "steps JOIN {} USING (step) JOIN objects USING (object)".format
+        key = "object, id, fingerprint"
+        labels = since(f"{key}, step, score, tags, note", joined("labels"))
+        kept = since(f"{key}, step, name, value", joined("kept"))
+        answers = since(f"{key}, successor, same", joined("answers"))
+        successors = since(
+            "successor, id, fingerprint",
+            "steps JOIN answers USING (step) JOIN objects ON successor = objects.object",
+        )
+        touched = self._add_steps(steps) | self._add_labels(labels)
+        for object, _, _, step, name, value in kept:
+            self._kept[name][object] = step, value
+        self.answers.update({(old, new): bool(same) for old, _, _, new, same in answers})
+        self._locate([*labels, *kept, *answers, *successors])
+        if answers:
+            self._join_versions()
+            touched = set(self.rows)
+        self._update_labels({self.rows[object] for object in touched if object in self.rows})
+        self.last = steps[-1][0], steps[-1][2]
+
+    def _add_steps(self, steps: list[tuple]) -> set[int]:
+        touched: set[int] = set()
+        for step, reviewer, time, undoes in steps:
+            self._steps[step] = _Step(reviewer, datetime.fromisoformat(time), [])
+            if undoes is not None:
+                self._undone.add(undoes)
+                touched.update(self._steps[undoes].objects)
+        return touched
+
+    def _add_labels(self, labels: list[tuple]) -> set[int]:
+        @lru_cache(maxsize=1)  # the many rows of one step share one Label
+        def label(step: int, score: int, tags: str, note: str) -> Label:
+            made = self._steps[step]
+            return Label(score, tuple(json.loads(tags)), note, made.reviewer, made.time)
+
+        for object, _, _, step, score, tags, note in labels:
+            self._steps[step].objects.append(object)
+            entry = None if score is None else label(step, score, tags, note)
+            self._entries[object].append((step, entry))
+        return {object for object, *_ in labels}
+
+    def _locate(self, records: list[tuple]) -> None:
+        keys = {record[0]: record[1:3] for record in records if record[0] not in self._exact}
+        unknown = [key for key in keys.values() if key not in self.known_rows]
+        found = dict(zip(unknown, exact_rows(self.data, unknown).tolist(), strict=True))
+        for object, key in keys.items():
+            self._exact[object] = row = found[key] if key in found else self.known_rows[key]
+            if row >= 0:
+                self._place(object, row)
+        self.known_rows.clear()
+
+    def _place(self, object: int, row: int) -> None:
+        self.rows[object] = row
+        self._objects[row].append(object)
+
+    def _join_versions(self) -> None:
+        versions = defaultdict(list)
+        for (old, new), same in self.answers.items():
+            if same:
+                versions[old].append(new)
+                versions[new].append(old)
+        self.rows, self._objects, self.labels = {}, defaultdict(list), {}
+        pending = [(object, row) for object, row in self._exact.items() if row >= 0]
+        for object, row in pending:  # grows as it goes, so the nearest version decides
+            if object not in self.rows:
+                self._place(object, row)
+                pending += [(other, row) for other in versions[object]]
+
+    def _update_labels(self, rows: Iterable[int]) -> None:
+        for row in rows:
+            if label := self._standing(self._objects[row]):
+                self.labels[row] = label
+            else:
+                self.labels.pop(row, None)
+
+    def _timeline(self, objects: Iterable[int]) -> list[tuple[int, Label | None]]:
+        entries = (entry for object in objects for entry in self._entries.get(object, ()))
+        return sorted(entries, key=lambda entry: entry[0])
+
+    def _standing(self, objects: Iterable[int]) -> Label | None:
+        standing = [label for step, label in self._timeline(objects) if step not in self._undone]
+        return standing[-1] if standing else None
+
+    def history(self, row: int) -> Iterator[Change]:
+        for step, label in self._timeline(self._objects.get(row, ())):
+            made = self._steps[step]
+            yield Change(label, made.reviewer, made.time, step in self._undone)
+
+    def kept(self, name: str) -> dict[int, float]:
+        in_order = sorted(self._kept[name].items(), key=lambda item: item[1][0])
+        latest = {self.rows[object]: v for object, (_, v) in in_order if object in self.rows}
+        return {row: value for row, value in latest.items() if value is not None}
+
+    def last_step(self, reviewer: str) -> tuple[int, np.ndarray] | None:
+        """The reviewer's latest standing step on this dataset's objects, and its rows."""
+        for step, made in reversed(self._steps.items()):
+            if made.reviewer == reviewer and step not in self._undone:
+                rows = [self.rows[object] for object in made.objects if object in self.rows]
+                if rows:
+                    return step, np.unique(rows)
+        return None
+
+    def strays(self) -> frozenset[int]:
+        """The objects that have a label or a kept value, and no row here."""
+        absent = self._exact.keys() - self.rows.keys()
+        valued = {o for kept in self._kept.values() for o, (_, v) in kept.items() if v is not None}
+        return frozenset(o for o in absent if o in valued or self._standing([o]))
+
+    def answered(self) -> dict[int, int]:
+        """The objects of other files that were asked about for this one, and the rows offered."""
+        exact = self._exact
+        return {old: exact[new] for old, new in self.answers if exact[old] < 0 <= exact[new]}

@@ -1,0 +1,189 @@
+"""Recognising stored objects in a dataset: for certain, or well enough to ask.
+
+An equal id and fingerprint is certain. An equal id alone means little, since many catalogues
+count 1, 2, 3. So a few cells are stored with each object, and a few fingerprints with its file,
+to tell a file that changed from an unrelated one.
+"""
+
+import json
+import math
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from explorer.data.dataset import Dataset
+
+Key = tuple[str, str]  # an id and a fingerprint
+Cell = float | str | None
+
+_CELLS = 12  # kept of each object
+_SAMPLE = 32  # rows that stand for a file
+_SERIAL = re.compile(r"\D*0*\d{0,8}\D*")  # 17, star_0017: ids that any catalogue might have
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The file in which an object was first labelled."""
+
+    name: str
+    source: str
+    has_ids: bool
+    columns: Sequence[str]
+    sample: Sequence[Key]
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Origin":
+        roles = data.roles
+        names = dict.fromkeys([roles.ra, roles.dec, *roles.features, *data.columns])
+        own = [name for name in names if name and name != roles.id]
+        columns = [name for name in own if not data.columns[name].derived][:_CELLS]
+        # Neighbouring rows, because a file read in parts then reads only one of them.
+        sample = keys_at(data, np.arange(min(len(data), _SAMPLE)))
+        return cls(data.name, _place(data), roles.id is not None, columns, sample)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Origin":
+        return cls(**json.loads(text))
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+
+def keys_at(data: Dataset, rows: np.ndarray) -> list[Key]:
+    fingerprints = [f"{value:016x}" for value in data.fingerprints.at(rows).tolist()]
+    return list(zip(data.ids_at(rows).tolist(), fingerprints, strict=True))
+
+
+def cells_at(data: Dataset, columns: Sequence[str], rows: np.ndarray) -> list[list[Cell]]:
+    values = [data.columns[name].at(rows).tolist() for name in columns]
+    return [[_cell(column[index]) for column in values] for index in range(len(rows))]
+
+
+def _cell(value: float | str) -> Cell:
+    if isinstance(value, str):
+        return value[:80] or None
+    return float(value) if math.isfinite(value) else None
+
+
+def exact_rows(data: Dataset, keys: Sequence[Key]) -> np.ndarray:
+    """The row with each id and fingerprint, or -1."""
+    if not keys:
+        return np.empty(0, dtype=np.intp)
+    rows = np.array(data.rows_of([id for id, _ in keys]))
+    here = np.flatnonzero(rows >= 0)
+    stored = np.array([int(keys[index][1], 16) for index in here], dtype=np.uint64)
+    if here.size:
+        rows[here[data.fingerprints.at(rows[here]) != stored]] = -1
+    return rows
+
+
+def likely_rows(
+    data: Dataset, origin: Origin, ids: Sequence[str], cells: Sequence[Sequence[Cell]]
+) -> np.ndarray:
+    """For objects of `origin` that are not here as they were: what each may have become, or -1."""
+    shared = {
+        name: [row[index] for row in cells]
+        for index, name in enumerate(origin.columns)
+        if name in data.columns and not data.columns[name].derived
+    }
+    rows = np.array(data.rows_of(ids))
+    if (rows >= 0).any() and not _related(data, origin, ids, shared, rows):
+        rows[:] = -1
+    # Ids made from a row's content change with it, so there the cells must find the row.
+    by_content = not origin.has_ids or data.roles.id is None
+    if by_content and (rows < 0).any() and 2 * len(shared) > len(origin.columns):
+        rows = np.where(rows < 0, _rows_by_cells(data, shared, len(ids)), rows)
+    return rows
+
+
+def _place(data: Dataset) -> str:
+    if not data.source or data.source.startswith("demo:"):
+        return data.source
+    return os.path.realpath(Path(data.source).expanduser())
+
+
+def _related(
+    data: Dataset,
+    origin: Origin,
+    ids: Sequence[str],
+    shared: dict[str, list[Cell]],
+    rows: np.ndarray,
+) -> bool:
+    """Whether anything but a coincidence of numbering ties `origin` to this dataset."""
+    here = np.flatnonzero(rows >= 0)
+    if origin.source and origin.source == _place(data) and (shared or not origin.columns):
+        return True
+    if not any(_SERIAL.fullmatch(ids[index]) for index in here):
+        return True
+    sampled = np.count_nonzero(data.rows_of([id for id, _ in origin.sample]) >= 0)
+    if 2 * np.count_nonzero(exact_rows(data, origin.sample) >= 0) > sampled:
+        return True
+    return any(
+        _column_agrees(data, name, [cells[index] for index in here], rows[here])
+        for name, cells in shared.items()
+    )
+
+
+def _column_agrees(data: Dataset, name: str, stored: list[Cell], rows: np.ndarray) -> bool:
+    """Whether most stored cells are unchanged, counting none that chance would reproduce."""
+    sample = np.arange(min(len(data), _SAMPLE))
+    usual = [cell for (cell,) in cells_at(data, [name], sample)]
+    if _is_counter(usual):
+        return False
+    agreements = [
+        _same(old, new)
+        for old, (new,), row in zip(stored, cells_at(data, [name], rows), rows, strict=True)
+        if old is not None
+        and not any(_same(old, cell) for index, cell in enumerate(usual) if index != row)
+    ]
+    return 2 * sum(agreements) > len(agreements)
+
+
+def _is_counter(cells: list[Cell]) -> bool:
+    numbers = [cell for cell in cells if isinstance(cell, float)]
+    return len(numbers) > 2 and bool((np.diff(numbers) == 1).all())
+
+
+def _rows_by_cells(data: Dataset, shared: dict[str, list[Cell]], count: int) -> np.ndarray:
+    """The row that agrees with most of each object's cells, where one does."""
+    candidates: list[set[int]] = [set() for _ in range(count)]
+    varied = sorted(shared, key=lambda name: -len(set(shared[name]) - {None}))
+    for name in varied[:3]:
+        for found, rows in zip(candidates, _rows_holding(data, name, shared[name]), strict=True):
+            found.update(rows)
+    every = np.array(sorted(set().union(*candidates)), dtype=np.intp)
+    now = dict(zip(every.tolist(), cells_at(data, list(shared), every), strict=True))
+    best = np.full(count, -1)
+    for index, found in enumerate(candidates):
+        old = [cells[index] for cells in shared.values()]
+        agreed = {row: sum(map(_same, old, now[row])) for row in sorted(found)}
+        if agreed and 2 * max(agreed.values()) > sum(cell is not None for cell in old):
+            best[index] = max(agreed, key=agreed.__getitem__)
+    return best
+
+
+def _rows_holding(data: Dataset, name: str, cells: list[Cell]) -> list[list[int]]:
+    """The rows in which a column has each of these cells; none for one that many rows have."""
+    values = data.column(name)
+    wanted: list = cells
+    if data.columns[name].numeric:
+        with np.errstate(over="ignore"):  # single precision survives a change of file format
+            values = values.astype(np.float32)
+            wanted = [np.float32(cell) if isinstance(cell, float) else None for cell in cells]
+    hits = np.flatnonzero(pd.Series(values).isin([cell for cell in wanted if cell is not None]))
+    holders = defaultdict(list)
+    for row, value in zip(hits.tolist(), values[hits], strict=True):
+        holders[value].append(row)
+    return [holders[cell] if len(holders[cell]) <= _SAMPLE else [] for cell in wanted]
+
+
+def _same(old: Cell, new: Cell) -> bool:
+    if isinstance(old, float) and isinstance(new, float):
+        return math.isclose(old, new, rel_tol=2e-7)
+    return old is not None and old == new
