@@ -1,7 +1,8 @@
 """What an object can carry besides its row: a spectrum, a light curve and a cutout."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -19,6 +20,12 @@ class Spectrum:
     mask: np.ndarray | None = None  # True at bad pixels
     unit: str = ""
     medium: str = ""  # "air" or "vacuum", where the file says
+
+    @property
+    def good(self) -> np.ndarray:
+        """True at the pixels that hold a measurement."""
+        finite = np.isfinite(self.flux)
+        return finite if self.mask is None else finite & ~self.mask
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,7 @@ class Pixels:
     shape: tuple[int, int] | None = None  # of one cutout
     rest_frame: bool = False
     notes: tuple[str, ...] = ()
+    set_aside: Mapping[str, np.ndarray] = field(default_factory=dict)  # reason -> rows
 
 
 class Attachment(ABC, Generic[T]):

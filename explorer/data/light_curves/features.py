@@ -1,0 +1,37 @@
+"""The columns that every light curve gets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer.data.objects import LightCurve
+from explorer.methods.variability import FEATURES, variability
+
+FACTS = {
+    "n_points": ("", "Usable points"),
+    "n_dropped": ("", "Bad points left out"),
+    "time_span": ("d", "From the first usable point to the last"),
+    "median_mag": ("mag", "Median magnitude in the best-sampled band"),
+    "median_flux": ("", "Median flux in the best-sampled band"),
+}
+COLUMNS = FEATURES | FACTS
+
+
+def measure(curves: Sequence[LightCurve]) -> np.ndarray:
+    return np.array([_measure_one(curve) for curve in curves])
+
+
+def _measure_one(curve: LightCurve) -> list[float]:
+    if not len(curve.time):
+        return [*[np.nan] * len(FEATURES), 0, curve.dropped, np.nan, np.nan, np.nan]
+    names = curve.band.tolist()
+    codes = {name: code for code, name in enumerate(sorted(set(names)))}
+    band = np.array([codes[name] for name in names])
+    median = np.median(curve.value[band == np.bincount(band).argmax()])
+    return [
+        *variability(curve.time, curve.value, curve.error, band, curve.magnitudes),
+        len(curve.time),
+        curve.dropped,
+        curve.time[-1] - curve.time[0],
+        *((median, np.nan) if curve.magnitudes else (np.nan, median)),
+    ]

@@ -1,0 +1,90 @@
+"""From photometry as it was stored to light curves: bad points out, times in order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.data.objects import Attachment, LightCurve
+
+NO_MAGNITUDE = 90.0  # surveys write ±99 and the like for "not measured"
+NO_FLUX = (-9999.0, -999.0, -99999.0, -9999.99, -999.99, -99.99, -99.0)
+
+
+@dataclass(frozen=True)
+class Points:
+    """The columns of one light curve or of many, as the file has them."""
+
+    time: np.ndarray
+    value: np.ndarray
+    error: np.ndarray | None = None
+    band: np.ndarray | None = None  # text
+    flagged: np.ndarray | None = None  # True where the survey marks a point as bad
+    magnitudes: bool = True
+    unit: str = ""
+    days: float = 1.0  # in one unit of `time`
+    epoch: float = 0.0  # days to add
+
+    def curve(self, rows: np.ndarray | slice = slice(None)) -> LightCurve:
+        """The light curve that these rows make."""
+        stored = self.time[rows]
+        time, value = stored.astype(float) * self.days + self.epoch, self.value[rows].astype(float)
+        error = None if self.error is None else self.error[rows].astype(float)
+        if error is not None and not (error > 0).any():
+            error = None
+        good = np.isfinite(time) & self._measured(value, error)
+        if self.flagged is not None:
+            good &= ~self.flagged[rows]
+        kept = np.flatnonzero(good)
+        kept = kept[np.lexsort((value[kept], time[kept]))]
+        coarse = stored.dtype.kind == "f" and stored.dtype.itemsize < 8 and len(kept) > 0
+        return LightCurve(
+            time[kept],
+            value[kept],
+            None if error is None else error[kept],
+            np.full(len(kept), "", dtype=object) if self.band is None else self.band[rows][kept],
+            magnitudes=self.magnitudes,
+            unit=self.unit or ("mag" if self.magnitudes else ""),
+            dropped=len(time) - len(kept),
+            time_resolution=float(np.spacing(np.abs(stored[kept]).max())) * self.days
+            if coarse
+            else 0.0,
+        )
+
+    def _measured(self, value: np.ndarray, error: np.ndarray | None) -> np.ndarray:
+        good = np.isfinite(value)
+        if error is not None:
+            good &= (error > 0) & (error < (NO_MAGNITUDE if self.magnitudes else np.inf))
+        if self.magnitudes:
+            return good & (np.abs(value) < NO_MAGNITUDE)
+        return good & ~_far_codes(value)
+
+
+def _far_codes(flux: np.ndarray) -> np.ndarray:
+    """Fluxes that equal a code for "not measured" and lie far below all the others."""
+    coded = np.zeros(len(flux), dtype=bool)
+    if not (flux < -98).any():
+        return coded
+    coded = np.isin(flux.astype(np.float32), np.array(NO_FLUX, dtype=np.float32))
+    others = flux[~coded & np.isfinite(flux)]
+    if not len(others):
+        return coded
+    lowest = others.min()
+    return coded & ((lowest > 0) | (flux < lowest - np.ptp(others)))
+
+
+class Grouped(Attachment[LightCurve]):
+    """Curve i is the points `order[offsets[i]:offsets[i + 1]]`; without `order`, they adjoin."""
+
+    def __init__(
+        self, points: Points, offsets: np.ndarray, order: np.ndarray | None = None
+    ) -> None:
+        self._points, self._offsets, self._order = points, offsets, order
+
+    def __getitem__(self, row: int) -> LightCurve:
+        run = slice(self._offsets[row], self._offsets[row + 1])
+        return self._points.curve(run if self._order is None else self._order[run])
+
+
+def offsets_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])

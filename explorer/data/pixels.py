@@ -1,0 +1,32 @@
+"""The pixels of spectra or cutouts, as the features that analyses work on."""
+
+from explorer.data.cutouts.grid import at_common_size
+from explorer.data.dataset import Dataset
+from explorer.data.objects import Pixels
+from explorer.data.spectra.grid import on_common_grid
+from explorer.progress import Progress, silent
+
+
+def pixels(data: Dataset, progress: Progress = silent) -> Pixels | None:
+    """Every object on one grid, or None if there are neither spectra nor cutouts.
+
+    Where there are both, spectra are used, unless the data set was opened as cutouts.
+    """
+    if data.spectra is None and data.images is None:
+        return None
+    key = ("pixels", data.roles.redshift, data.spectra, data.images)
+    return data.once(key, lambda: _read_only(_make(data, progress)))
+
+
+def _make(data: Dataset, progress: Progress) -> Pixels:
+    if data.images is not None and (data.spectra is None or data.kind == "images"):
+        return at_common_size(data, data.images, progress)
+    assert data.spectra is not None
+    return on_common_grid(data, data.spectra, progress)
+
+
+def _read_only(made: Pixels) -> Pixels:
+    for array in (made.rows, made.values, made.errors, made.wavelength):
+        if array is not None:
+            array.flags.writeable = False
+    return made

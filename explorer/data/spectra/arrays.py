@@ -1,0 +1,51 @@
+"""From arrays as they were stored to a spectrum."""
+
+import numpy as np
+
+from explorer.data.objects import Spectrum
+from explorer.errors import InputError
+
+
+def spectrum(
+    wavelength: np.ndarray,
+    flux: np.ndarray,
+    error: np.ndarray | None = None,
+    flagged: np.ndarray | None = None,
+    *,
+    unit: str = "",
+    medium: str = "",
+) -> Spectrum:
+    """Wavelengths (Å) put in rising order, and pixels with no flux or no usable error masked."""
+    wavelength, flux = np.asarray(wavelength, dtype=float), native(flux)
+    bad = ~np.isfinite(flux)
+    if flagged is not None:
+        bad |= flagged
+    if error is not None:
+        error = native(error)
+        measured = (error > 0) & (error < np.inf)
+        if measured.any():
+            bad |= ~measured
+            error = np.where(measured, error, np.nan)
+        else:
+            error = None
+    if not (len(wavelength) > 1 and wavelength[0] > 0 and (wavelength[1:] > wavelength[:-1]).all()):
+        order = _rising(wavelength)
+        wavelength, flux, bad = wavelength[order], flux[order], bad[order]
+        error = None if error is None else error[order]
+    return Spectrum(wavelength, flux, error, bad, unit, medium)
+
+
+def _rising(wavelength: np.ndarray) -> np.ndarray:
+    placed = np.flatnonzero(np.isfinite(wavelength) & (wavelength > 0))
+    if len(placed) < 2:
+        raise InputError("it has fewer than two pixels with a wavelength")
+    return placed[np.argsort(wavelength[placed], kind="stable")]
+
+
+def native(values: np.ndarray) -> np.ndarray:
+    """Floats in this machine's byte order, no wider than they need to be."""
+    return np.asarray(values, dtype=np.result_type(values.dtype, np.float32))
+
+
+def from_inverse_variance(weight: np.ndarray) -> np.ndarray:
+    return np.where(weight > 0, weight.astype(float), np.nan) ** -0.5

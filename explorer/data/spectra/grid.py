@@ -1,0 +1,144 @@
+"""Spectra as features: in the rest frame, on one grid, each divided by its own level."""
+
+import numpy as np
+
+from explorer.data.dataset import Dataset
+from explorer.data.objects import Attachment, Pixels, Spectrum
+from explorer.data.phrases import counted, listing
+from explorer.errors import InputError
+from explorer.methods.air import to_vacuum
+from explorer.methods.resampling import rebin, shared_range, typical_level
+from explorer.progress import Progress
+
+MOST_BINS = 2000
+MOST_CELLS = 100_000_000  # objects × bins
+LEAST_OVERLAP = 0.5
+LOWEST_REDSHIFT = -0.1  # nothing approaches us this fast: anything lower is a code for "unknown"
+SAMPLE = 500  # spectra that decide the grid
+BLOCK = 40_000  # pixels resampled at a time, few enough to stay in the processor's cache
+
+
+def on_common_grid(data: Dataset, spectra: Attachment[Spectrum], progress: Progress) -> Pixels:
+    stretch, rest_frame, notes = _stretches(data)
+    # Fingerprints choose the sample, so the order of the rows does not move the grid.
+    order = np.argsort(data.fingerprints.values, kind="stable")
+    order = order[np.isfinite(stretch[order])]
+    edges, length, in_air = _choose_grid(data.name, spectra, stretch, order, len(data))
+    values = np.empty((len(order), len(edges) - 1), dtype=np.float32)
+    errors = np.empty_like(values)
+    reasons = np.where(np.isfinite(stretch), "", "no redshift").astype(object)
+    candidates, filled = np.sort(order), 0
+    step = max(1, BLOCK // max(length, len(edges)))
+    for start in range(0, len(candidates), step):
+        progress(start / len(candidates), "Resampling spectra")
+        flux, error = _resample(spectra, candidates[start : start + step], stretch, edges, reasons)
+        values[filled : filled + len(flux)], errors[filled : filled + len(flux)] = flux, error
+        filled += len(flux)
+    if not filled:
+        raise InputError(f"No spectrum of {data.name} has good pixels on half of the common grid.")
+    rows, values, errors = np.flatnonzero(reasons == ""), values[:filled], errors[:filled]
+    wavelength = (edges[1:] + edges[:-1]) / 2
+    _allow_for_gaps(values, errors, np.argsort(data.fingerprints.at(rows), kind="stable")[:SAMPLE])
+    notes.append(
+        f"Spectra were resampled to {len(wavelength):,} bins from {edges[0]:,.0f} to "
+        f"{edges[-1]:,.0f} Å{' in the rest frame' if rest_frame else ''}"
+        f"{', from air to vacuum' if in_air else ''}, and each divided by its typical flux."
+    )
+    set_aside = {why: np.flatnonzero(reasons == why) for why in sorted(set(reasons) - {""})}
+    notes += [
+        f"Set aside {counted(len(found), 'object')} with {why}: {listing(data.ids_at(found))}."
+        for why, found in set_aside.items()
+    ]
+    return Pixels(
+        rows,
+        values,
+        None if np.isnan(np.fmax.reduce(errors, axis=None)) else errors,
+        wavelength,
+        rest_frame=rest_frame,
+        notes=tuple(notes),
+        set_aside=set_aside,
+    )
+
+
+def _stretches(data: Dataset) -> tuple[np.ndarray, bool, list[str]]:
+    """1 + z of each object, NaN where unknown; whether that is the rest frame; and notes."""
+    if data.roles.redshift is None:
+        return np.ones(len(data)), False, []
+    redshift = data.column(data.roles.redshift).astype(float)
+    known = np.isfinite(redshift) & (redshift > LOWEST_REDSHIFT)
+    if 2 * known.sum() < len(data):
+        note = (
+            f"Only {known.sum():,} of {len(data):,} objects have a redshift, so spectra are "
+            "compared as observed. Select those that have one to compare them in the rest frame."
+        )
+        return np.ones(len(data)), False, [note]
+    return np.where(known, 1 + redshift, np.nan), True, []
+
+
+def _rest_axis(spectrum: Spectrum, stretch: float) -> np.ndarray:
+    axis = to_vacuum(spectrum.wavelength) if spectrum.medium == "air" else spectrum.wavelength
+    return axis if stretch == 1 else axis / stretch
+
+
+def _choose_grid(
+    name: str, spectra: Attachment[Spectrum], stretch: np.ndarray, order: np.ndarray, size: int
+) -> tuple[np.ndarray, int, bool]:
+    """Edges even in log λ, the usual length of a spectrum, and whether any is in air."""
+    axes, in_air = [], False
+    for row in order:
+        if (spectrum := spectra[row]) is not None:
+            axis = _rest_axis(spectrum, stretch[row])[spectrum.good]
+            in_air |= spectrum.medium == "air"
+            if len(axis) > 1:
+                axes.append((axis[0], axis[-1], len(axis)))
+        if len(axes) == SAMPLE:
+            break
+    if not axes:
+        raise InputError(f"None of these objects of {name} has a spectrum with good pixels.")
+    starts, ends, lengths = np.array(axes).T
+    low, high = shared_range(starts, ends)
+    bins = np.log(high / low) * np.median((lengths - 1) / np.log(ends / starts))
+    bins = max(2, min(round(bins), MOST_BINS, MOST_CELLS // size))
+    return np.geomspace(low, high, bins + 1), int(np.median(lengths)), in_air
+
+
+def _resample(
+    spectra: Attachment[Spectrum],
+    rows: np.ndarray,
+    stretch: np.ndarray,
+    edges: np.ndarray,
+    reasons: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Normalised flux and error of the usable `rows`. Each of the others is given a reason."""
+    reasons[rows] = "no spectrum"
+    found = {row: spectrum for row in rows.tolist() if (spectrum := spectra[row]) is not None}
+    if not found:
+        return np.empty((0, len(edges) - 1)), np.empty((0, len(edges) - 1))
+    items = found.values()
+    flux = np.concatenate([s.flux for s in items], dtype=float)
+    flux[~np.concatenate([s.good for s in items])] = np.nan
+    error = np.concatenate(
+        [np.full(len(s.flux), np.nan) if s.error is None else s.error for s in items], dtype=float
+    )
+    flux, error = rebin(
+        [_rest_axis(s, stretch[row]) for row, s in found.items()], flux, error, edges
+    )
+    level = typical_level(flux)
+    overlaps = np.isfinite(flux).mean(axis=1) >= LEAST_OVERLAP
+    usable = overlaps & (level > 0)
+    why = np.where(overlaps, "no flux", "good pixels on less than half of that range")
+    reasons[list(found)] = np.where(usable, "", why)
+    return flux[usable] / level[usable, None], error[usable] / level[usable, None]
+
+
+def _allow_for_gaps(values: np.ndarray, errors: np.ndarray, sample: np.ndarray) -> None:
+    """Rescale in place, so that a spectrum that lacks a bright or faint part matches the rest."""
+    seen = np.ma.masked_invalid(np.minimum(np.abs(values[sample]), 10))
+    usual = seen.mean(axis=0).filled(1)
+    usual /= usual.mean()
+    for start in range(0, len(values), 256):
+        block = slice(start, start + 256)
+        present = np.isfinite(values[block])
+        share = (present @ usual / present.sum(axis=1)).astype(np.float32)[:, None]
+        values[block] *= share
+        errors[block] *= share
