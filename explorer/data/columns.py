@@ -55,6 +55,12 @@ class Column:
             return self.source.at(rows)
         return self.values[rows]
 
+    def peek(self) -> np.ndarray:
+        """The values, without keeping them in memory if they were not there already."""
+        if self._values is None and callable(self.source):
+            return self.source()
+        return self.values
+
     def with_values(self, source: np.ndarray | Callable[[], np.ndarray]) -> "Column":
         """The same kind of column, holding other values."""
         return Column(
@@ -88,3 +94,13 @@ class Roles:
     limits: Mapping[str, str] = field(default_factory=dict)  # column -> its limit flag
     magnitudes: frozenset[str] = frozenset()  # drawn with the bright end up
     features: tuple[str, ...] = ()  # the measured columns: the default features
+
+
+@dataclass(frozen=True)
+class Masking:
+    """Values of one column that were taken to be missing. The option `keep` undoes it."""
+
+    column: str
+    code: float | None  # None where the cause is not one number, such as an error of zero
+    count: int | None  # None for a column too long to have been read yet
+    reason: str  # completes "3 values of u are treated as missing: ..."

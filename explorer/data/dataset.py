@@ -11,12 +11,15 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 import pandas as pd
 
-from explorer.data.columns import Column, Roles
+from explorer.data.columns import Column, Masking, Roles
+from explorer.data.limit_flags import sides_of
 from explorer.data.objects import Attachment, LightCurve, Spectrum
 from explorer.errors import InputError
 
 Kind = Literal["table", "spectra", "light_curves", "images"]
 T = TypeVar("T")
+
+_DEGREES = {"deg": 1.0, "arcmin": 1 / 60, "arcsec": 1 / 3600, "mas": 1 / 3_600_000}
 
 
 def digest(*parts: object) -> str:
@@ -65,6 +68,8 @@ class Dataset:
     source: str = ""  # what `explorer.open` was given; "" for a table in memory
     options: Mapping[str, Any] = field(default_factory=dict)  # its overrides, as JSON values
     credit: str = ""
+    maskings: Sequence[Masking] = ()
+    tables: Sequence[str] = ()  # what the option `table` can be, where the file holds several
     _shared: _Shared = field(default_factory=_Shared)
 
     def __len__(self) -> int:
@@ -116,13 +121,29 @@ class Dataset:
         return self.columns[name].values
 
     def error_of(self, name: str) -> np.ndarray | None:
-        """The 1σ error of a column, or None if it has none."""
+        """The 1σ error of a column, in that column's unit, or None if it has none."""
         if name in self.roles.errors:
-            return self.column(self.roles.errors[name])
+            error = self.roles.errors[name]
+            unit, wanted = self.columns[error].unit, self.columns[name].unit
+            if unit != wanted and unit in _DEGREES and wanted in _DEGREES:
+                return self.column(error) * (_DEGREES[unit] / _DEGREES[wanted])
+            return self.column(error)
         if name in self.roles.inverse_variances:
             weight = self.column(self.roles.inverse_variances[name])
             return np.where(weight > 0, weight, np.nan) ** -0.5
         return None
+
+    def is_limit(self, name: str) -> np.ndarray | None:
+        """Which values of a column are limits and not detections, or None if it has no flag."""
+        sides = self.limit_sides(name)
+        return None if sides is None else sides != 0
+
+    def limit_sides(self, name: str) -> np.ndarray | None:
+        """Where each true value lies: -1 below the number given, 1 above it, 0 if detected."""
+        if name not in self.roles.limits:
+            return None
+        flags = self.column(self.roles.limits[name])
+        return sides_of(flags, magnitude=name in self.roles.magnitudes)
 
     def title(self, name: str) -> str:
         """A column or expression as an axis names it, with its unit."""

@@ -1,0 +1,123 @@
+"""Fingerprints of rows, and ids made from them.
+
+Labels on disk hold these numbers, so the arithmetic here must never change. It uses only integer
+operations and BLAKE2, and none of a library's own hashing.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from explorer.data.columns import Column
+
+_BLOCK = 2**15  # rows hashed at once: the temporaries then stay in the processor's cache
+_SINGLE = 29  # the bits of a float64's mantissa that a float32 lacks
+_FEW = 2_000
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    """A uint64 for each row: the sum, over its filled cells, of a hash of name and value.
+
+    Fractions are rounded to single precision, so that a table keeps its fingerprints when
+    another program saves it again, in another format or with fewer digits.
+    """
+
+    columns: Mapping[str, Column]
+    size: int
+
+    def __call__(self) -> np.ndarray:
+        total = np.zeros(self.size, np.uint64)
+        for name, column in self.columns.items():
+            _add(total, name, column.peek(), _SINGLE)
+        return total
+
+    def at(self, rows: np.ndarray, dropped_bits: int = _SINGLE) -> np.ndarray:
+        total = np.zeros(len(rows), np.uint64)
+        for name, column in self.columns.items():
+            _add(total, name, column.at(rows), dropped_bits)
+        return total
+
+
+@dataclass(frozen=True)
+class ContentIds:
+    """Integer ids from the content of rows. Equal rows are numbered in the order they come."""
+
+    fingerprints: Fingerprints
+    pivot: Column | None  # the most varied numeric column, by which a row's twins are found
+
+    def __call__(self) -> np.ndarray:
+        return self._ids(np.arange(self.fingerprints.size), self.fingerprints())
+
+    def at(self, rows: np.ndarray) -> np.ndarray:
+        if self.pivot is None or len(rows) > _FEW:
+            return self()[rows]
+        values = self.pivot.values
+        wanted = np.unique(_canonical(values[rows], _SINGLE))
+        blocks = (values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK))
+        alike = [pd.Index(_canonical(block, _SINGLE)).isin(wanted) for block in blocks]
+        near = np.flatnonzero(np.concatenate(alike))
+        return self._ids(near, self.fingerprints.at(near))[np.searchsorted(near, rows)]
+
+    def _ids(self, rows: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+        ordered = np.sort(hashes)
+        shared = ordered[1:][ordered[1:] == ordered[:-1]]
+        if len(shared):
+            tied = np.flatnonzero(pd.Index(hashes).isin(shared))
+            # Rows that differ only beyond single precision are told apart by those digits.
+            ties = pd.DataFrame(
+                {"rough": hashes[tied], "fine": self.fingerprints.at(rows[tied], 0)}
+            )
+            differ = ties.groupby("rough")["fine"].transform("nunique").to_numpy() > 1
+            turn = ties.groupby("fine").cumcount().to_numpy().astype(np.uint64)
+            hashes[tied] = np.where(differ, ties["fine"], ties["rough"]) + turn * _STEP
+        return (hashes >> np.uint64(1)).view(np.int64)
+
+
+def _add(total: np.ndarray, name: str, values: np.ndarray, dropped_bits: int) -> None:
+    salt = np.uint64(_hash_text(name.lower()))
+    if values.dtype.kind == "O":
+        codes, texts = pd.factorize(values)
+        hashes = _mix(np.array([_hash_text(text) for text in texts], np.uint64) ^ salt)
+        total += np.where(texts == "", np.uint64(0), hashes)[codes]
+        return
+    for start in range(0, len(values), _BLOCK):
+        block = values[start : start + _BLOCK]
+        total[start : start + _BLOCK] += _mix(_canonical(block, dropped_bits) ^ salt) * (
+            block == block
+        )
+
+
+def _canonical(values: np.ndarray, dropped_bits: int) -> np.ndarray:
+    """The same 64 bits for a number, whichever type holds it."""
+    if values.dtype.kind != "f":
+        return values.astype(np.uint64)
+    numbers = np.where(values == values, values, 0).astype(np.float64)
+    bits = numbers.view(np.uint64)
+    if dropped_bits:
+        shift = np.uint64(dropped_bits)
+        bits = (bits + np.uint64(1 << (dropped_bits - 1))) >> shift << shift
+    # A float32 may be whole where the decimal that it came from was not, so both are tried.
+    numbers = np.where(numbers == np.rint(numbers), numbers, bits.view(np.float64))
+    whole = (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)
+    return np.where(whole, np.where(whole, numbers, 0).astype(np.int64).view(np.uint64), bits)
+
+
+def _hash_text(text: str) -> int:
+    """Digits count as their number: one blank cell turns a column of long integers into text."""
+    if len(text) <= 20 and text.isascii() and text.removeprefix("-").isdigit():
+        return int(text) % 2**64
+    raw = text.encode(errors="replace")
+    return int.from_bytes(hashlib.blake2b(raw, digest_size=8).digest(), "little")
+
+
+def _mix(bits: np.ndarray) -> np.ndarray:
+    """The output function of SplitMix64 (Steele, Lea & Flood 2014)."""
+    bits = bits + _STEP
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

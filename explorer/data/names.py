@@ -1,0 +1,78 @@
+"""What a column's name says about it."""
+
+import re
+
+# Best first. All are compared in lower case, without punctuation.
+IDS = (
+    "sourceid", "objid", "objectid", "id", "oid", "targetid", "specobjid", "name", "objname",
+    "objectname", "designation", "mainid", "identifier", "object", "snid", "cid", "number", "num",
+    "recno", "seq",
+)  # fmt: skip
+RAS = (
+    "ra", "raj2000", "raicrs", "radeg", "ra2000", "alphaj2000", "rightascension", "coordra",
+    "ramean", "meanra", "objra", "raobj", "plugra", "targetra", "sra", "rahms", "rarad",
+)  # fmt: skip
+DECS = (
+    "dec", "dej2000", "decj2000", "deicrs", "decicrs", "dedeg", "decdeg", "dec2000", "de2000",
+    "deltaj2000", "declination", "decl", "de", "coorddec", "decmean", "meandec", "objdec",
+    "decobj", "plugdec", "targetdec", "sdec", "decdms", "dedms", "decrad", "derad",
+)  # fmt: skip
+REDSHIFTS = (
+    "redshift", "zspec", "specz", "zsp", "z", "zhd", "zcmb", "zhel", "zhelio", "zbest", "zphot",
+    "photoz", "photz", "zph",
+)  # fmt: skip
+CLASSES = (
+    "class", "label", "classification", "spectype", "objtype", "otype", "type", "sptype", "spt",
+    "spectraltype", "vartype", "morphology", "category", "subclass",
+)  # fmt: skip
+
+_ID_WORDS = {"id", "objid", "name", "designation", "num", "number", "oid", "uid"}
+_ERROR_WORDS = {"err", "error", "errors", "unc", "uncertainty", "ivar", "corr", "cov"}
+_FLAG_WORDS = {"flag", "flags", "flg", "mask", "bitmask", "quality", "qual", "warning", "status"}
+_BOOKKEEPING_WORDS = {
+    "index", "idx", "run", "rerun", "camcol", "field", "plate", "mjd", "jd", "hjd", "bjd", "epoch",
+    "date", "fiber", "fibre", "ccd", "pointing", "tile", "healpix", "version", "nobs", "transits",
+    "weight", "class", "label", "cluster", "slit",
+}  # fmt: skip
+_POSITIONS = {
+    *RAS, *DECS, "glon", "glat", "elon", "elat", "ecllon", "ecllat", "gall", "galb", "xpos",
+    "ypos", "ximage", "yimage", "xwinimage", "ywinimage", "xworld", "yworld", "xcenter", "ycenter",
+    "rah", "ram", "ras", "ded", "dem", "des",
+}  # fmt: skip
+_BAND = re.compile(r"(dered_?)?([ugrizybvjhk]|ks|w[1-4]|[fn]uv)|f\d{3}[wmn]", re.IGNORECASE)
+
+
+def squash(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def words(name: str) -> list[str]:
+    """`psfMagErr_u` as psf, mag, err, u."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def is_id_name(name: str) -> bool:
+    parts = words(name)
+    return squash(name) in IDS or (len(parts) > 1 and (parts[-1] in _ID_WORDS or parts[0] == "id"))
+
+
+def is_measurement_name(name: str) -> bool:
+    """False for the names of ids, errors, positions, flags and a survey's own bookkeeping."""
+    parts, plain = set(words(name)), squash(name)
+    return not (
+        is_id_name(name)
+        or plain in _POSITIONS
+        or plain in CLASSES
+        or parts & (_ERROR_WORDS | _FLAG_WORDS | _BOOKKEEPING_WORDS)
+        or re.search(r"(mag|flux)err|(fiber|obj|spec|field|plate|ccd)id|flags?$|^zwarn", plain)
+        or re.match(r"[elfqnor]_[A-Z]|e_|n_|unnamed", name)
+        or {"n", "obs"} <= parts
+    )
+
+
+def is_magnitude_name(name: str) -> bool:
+    return bool(re.search(r"mag(?!n[^i])|mpro$", name.lower()))
+
+
+def is_band_name(name: str) -> bool:
+    return bool(_BAND.fullmatch(name))
