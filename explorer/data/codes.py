@@ -81,7 +81,7 @@ def _stands_apart(code: float, count: int, real: np.ndarray, redshift: bool) -> 
     if len(np.unique(some)) < 10 or not np.any(some % 1):
         return False
     if code == 0:
-        return 5 < low and high < 40 and piled_up  # only among magnitudes is zero absurd
+        return low > 5 and high < 40 and piled_up  # only among magnitudes is zero absurd
     return piled_up and gap > 0.5 * abs(code) and (code != -1 or low >= 0)
 
 

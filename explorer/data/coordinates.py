@@ -8,7 +8,10 @@ from explorer.data.columns import Column
 from explorer.data.tables.table import Table
 from explorer.errors import InputError
 
-_SEXAGESIMAL = r"^([-+−–]?)\s*(\d{1,3})[:\shd°]+(\d{1,2}(?:\.\d*)?)(?:[:\sm'′]+(\d{1,2}(?:[.,]\d*)?))?[ms'\"″]*$"
+_SEXAGESIMAL = (
+    r"^([-+−–]?)\s*(\d{1,3})[:\shd°]+(\d{1,2}(?:\.\d*)?)"
+    r"(?:[:\sm'′]+(\d{1,2}(?:[.,]\d*)?))?[ms'\"″]*$"
+)
 _PARTS = {"ra": ("RAh", "RAm", "RAs"), "dec": ("DEd", "DEm", "DEs")}
 _TO_DEGREES = {"rad": 180 / np.pi, "h": 15.0, "hourangle": 15.0, "hour": 15.0, "hours": 15.0}
 
@@ -25,7 +28,7 @@ def find_position(table: Table, ra: str | None, dec: str | None) -> tuple[str | 
 
 
 def _axis(table: Table, axis: str, wanted: str | None, known: tuple[str, ...]) -> str | None:
-    candidates = [name for name in table.columns if names.squash(name) in known]
+    candidates = [name for name in table.columns if names.squash(name) in known and name != "DE-"]
     # VizieR marks the positions that it computed, often with fewer digits, by an underscore.
     candidates.sort(key=lambda name: (known.index(names.squash(name)), name.startswith("_")))
     for name in [wanted] if wanted else candidates:

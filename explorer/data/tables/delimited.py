@@ -80,8 +80,8 @@ def _parse(source: Path | bytes, layout: Layout, mark: str | None, name: str) ->
             pa.OSFile(str(source)) if isinstance(source, Path) else pa.BufferReader(source),
             csv.ReadOptions(column_names=keys, skip_rows=skip),
             csv.ParseOptions(
-                delimiter,
-                layout.quote,
+                delimiter=delimiter,
+                quote_char=layout.quote,
                 newlines_in_values=bool(texts),
                 invalid_row_handler=on_ragged,
             ),
