@@ -19,6 +19,7 @@ from jinja2 import Template
 from panel.io.application import Application
 from panel.io.server import get_server
 from panel.io.state import set_curdoc
+from panel.util import edit_readonly
 from tornado.web import RequestHandler
 
 from explorer.errors import InputError
@@ -71,7 +72,9 @@ def _forget_token() -> None:
     if location is not None:
         query = parse_qsl(location.search.removeprefix("?"), keep_blank_values=True)
         rest = urlencode([(name, value) for name, value in query if name != "token"])
-        location.search = f"?{rest}" if rest else ""
+        search = f"?{rest}" if rest else ""
+        with edit_readonly(location):
+            location.param.update(search=search, href=location.href.partition("?")[0] + search)
 
 
 class _RefuseHost(RequestHandler):

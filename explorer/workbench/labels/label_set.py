@@ -179,8 +179,8 @@ class LabelSet:
     def _examine(self, strays: frozenset[int]) -> dict[int, tuple[int, str]]:
         by_origin = defaultdict(list)
         with self._store.reading() as db:
-            query = """SELECT description, object, id, cells FROM objects JOIN origins USING (origin)
-                WHERE object IN (SELECT value FROM json_each(?))"""
+            query = """SELECT description, object, id, cells FROM objects
+                JOIN origins USING (origin) WHERE object IN (SELECT value FROM json_each(?))"""
             for origin, *record in db.execute(query, [json.dumps(list(strays))]) if db else []:
                 by_origin[origin].append(record)
         likely = {}
