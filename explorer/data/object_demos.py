@@ -24,7 +24,7 @@ DEMOS: dict[str, Demo] = {
             name="miles",
             title="MILES stars",
             kind="spectra",
-            description="Optical spectra of 984 stars, with temperature, gravity and metallicity.",
+            description="Optical spectra of 983 stars, with temperature, gravity and metallicity.",
             credit=f"The MILES stellar library v9.1 (MILES team, miles.iac.es), {_MANGA}",
             load=shipped.miles,
         ),

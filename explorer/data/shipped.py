@@ -5,15 +5,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from explorer.data.carrying import carrying, fingerprint
 from explorer.data.columns import Column, Roles
 from explorer.data.dataset import Dataset, Kind, digest
-from explorer.data.light_curves.points import Points
+from explorer.data.light_curves.points import Grouped, Points, offsets_of
 from explorer.data.objects import Attachment, LightCurve, Spectrum
-from explorer.data.spectra.arrays import spectrum
 from explorer.data.stores import Deferred, Listed
 from explorer.methods.mock_radio import mock_radio
 from explorer.methods.mock_survey import MockStar, mock_survey
@@ -61,8 +59,8 @@ def variables() -> Dataset:
     table = _read("variables")
     roles = Roles(ra="ra", dec="dec", label="class")
     notes = ["MACHO magnitudes are instrumental, and ASAS times are HJD - 2450000."]
-    store = Deferred(_stored_curves, _curves(table))
-    return _dataset("variables", "light_curves", _scalars(table), store, roles, notes)
+    store = Deferred(partial(_stored_curves, table.pop("length")))
+    return _dataset("variables", "light_curves", table, store, roles, notes)
 
 
 def survey() -> Dataset:
@@ -118,54 +116,46 @@ def _dataset(
     return carrying(data, kind, store, lacking=frozenset({"median_flux"}))
 
 
-def _read(name: str) -> pa.Table:
-    return pq.ParquetFile(DEMO_DATA / f"{name}.parquet").read()
-
-
-def _scalars(table: pa.Table) -> dict[str, np.ndarray]:
-    return {
-        field.name: table[field.name].to_numpy()
-        for field in table.schema
-        if not pa.types.is_list(field.type) and field.name != "scale"
-    }
+def _read(name: str) -> dict[str, np.ndarray]:
+    with pq.ParquetFile(DEMO_DATA / f"{name}.parquet") as file:
+        table = file.read()
+    return {title: table[title].to_numpy() for title in table.column_names}
 
 
 def _library(name: str, medium: str, roles: Roles) -> Dataset:
     table = _read(name)
-    store = Deferred(partial(_stored_spectra, name, medium), _Library(table, medium))
-    return _dataset(name, "spectra", _scalars(table), store, roles, [])
+    store = Deferred(partial(_Library, name, table.pop("length"), table.pop("scale"), medium))
+    return _dataset(name, "spectra", table, store, roles, [])
 
 
 class _Library(Attachment[Spectrum]):
     """Spectra stored end to end, at half precision and with a scale for each."""
 
-    def __init__(self, table: pa.Table, medium: str) -> None:
-        def flat(name: str) -> np.ndarray:
-            return table[name].combine_chunks().values.to_numpy(zero_copy_only=False)
-
-        self._offsets = table["flux"].combine_chunks().offsets.to_pylist()
-        self._scale, self._medium = table["scale"].to_numpy(), medium
-        self._axis, self._flux = flat("centiangstroms"), flat("flux")
-        self._error = flat("error") if "error" in table.schema.names else None
+    def __init__(self, name: str, lengths: np.ndarray, scales: np.ndarray, medium: str) -> None:
+        points = _read(f"{name}_points")
+        offsets, scale = offsets_of(lengths), np.repeat(scales.astype(np.float32), lengths)
+        self._offsets, self._medium = offsets.tolist(), medium
+        self._axis, self._flux = points["centiangstroms"], points["flux"] * scale
+        self._bad, self._error = ~np.isfinite(self._flux), None
+        self._has_error = np.zeros(len(lengths), dtype=bool)
+        if "error" in points:
+            self._error = points["error"] * scale
+            measured = (self._error > 0) & (self._error < np.inf)
+            self._error[~measured] = np.nan
+            self._has_error = np.logical_or.reduceat(measured, offsets[:-1])
+            self._bad |= ~measured & np.repeat(self._has_error, lengths)
 
     def __getitem__(self, row: int) -> Spectrum:
-        run, scale = slice(self._offsets[row], self._offsets[row + 1]), self._scale[row]
-        flux = self._flux[run] * scale
-        error = None if self._error is None else self._error[run] * scale
-        return spectrum(self._axis[run] / 100, flux, error, medium=self._medium)
+        run = slice(self._offsets[row], self._offsets[row + 1])
+        error = self._error[run].copy() if self._error is not None and self._has_error[row] else None
+        flux, bad = self._flux[run].copy(), self._bad[run].copy()
+        return Spectrum(self._axis[run] / 100, flux, error, bad, medium=self._medium)
 
 
-def _stored_spectra(name: str, medium: str) -> Attachment[Spectrum]:
-    return _Library(_read(name), medium)
-
-
-def _curves(table: pa.Table) -> Attachment[LightCurve]:
-    parts = zip(*(table[name].to_numpy() for name in ("time", "mag", "error", "band")), strict=True)
-    return Listed([Points(*arrays).curve() for arrays in parts])
-
-
-def _stored_curves() -> Attachment[LightCurve]:
-    return _curves(_read("variables"))
+def _stored_curves(lengths: np.ndarray) -> Attachment[LightCurve]:
+    stored = _read("variables_points")
+    points = Points(stored["time"], stored["mag"], stored["error"], stored["band"])
+    return Grouped(points, offsets_of(lengths))
 
 
 def _simulated_curves(stars: list[MockStar] | None = None) -> Attachment[LightCurve]:

@@ -8,14 +8,6 @@ LEAST_COVER = 0.5  # of a bin by good pixels; with less, the bin is a gap
 BREAK = 4.0  # a step this many times its neighbour is a hole in the axis, not a wide pixel
 
 
-def pixel_edges(centres: np.ndarray) -> np.ndarray:
-    """The p + 1 edges of p ≥ 2 pixels, half way between their centres."""
-    edges = np.empty(len(centres) + 1)
-    np.add(centres[1:], centres[:-1], out=edges[1:-1])
-    edges[0], edges[-1] = 3 * centres[0] - centres[1], 3 * centres[-1] - centres[-2]
-    return edges / 2
-
-
 def rebin(
     centres: Sequence[np.ndarray], flux: np.ndarray, error: np.ndarray, edges: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -27,17 +19,20 @@ def rebin(
     information than the pixels had, and a χ² may treat them as independent.
     """
     width, position = _geometry(centres, edges)
-    width = np.where(np.isfinite(flux), width, 0.0)
-    pixel = np.minimum(position.astype(np.intp), len(flux) - 1).ravel()
+    width[~np.isfinite(flux)] = 0
+    unused = np.flatnonzero(width == 0)
+    # An edge on a boundary counts with the pixel below, so that none reaches the next spectrum.
+    first = np.cumsum([0, *map(len, centres[:-1])])[:, None]
+    pixel = np.maximum(np.ceil(position).astype(np.intp) - 1, first).ravel()
     fraction = position.ravel() - pixel
-    within_one = pixel[1:] == pixel[:-1]
+    within_one = np.flatnonzero(pixel[1:] == pixel[:-1])
 
     def integral(amount: np.ndarray) -> np.ndarray:
         # Each bin is summed apart: a running total would let one wild pixel spoil all later ones.
-        amount = np.where(width > 0, amount, 0.0)
+        amount[unused] = 0
         total = np.add.reduceat(amount, pixel)
-        total[:-1] *= ~within_one
-        before = amount[pixel] * fraction
+        total[within_one] = 0
+        before = amount.take(pixel) * fraction
         total -= before
         total[:-1] += before[1:]
         return total.reshape(position.shape)[:, :-1]
@@ -49,24 +44,20 @@ def rebin(
 
 
 def _geometry(centres: Sequence[np.ndarray], edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each pixel's width, and where each of `edges` falls, counted in pixels from the very first."""
-    position = np.empty((len(centres), len(edges)))
-    counts = np.arange(max(map(len, centres)) + 1.0)
-    widths, start, last = [], 0, None
-    for row, axis in enumerate(centres):
-        if axis is not last:  # spectra that share an axis share this work
-            own, last = pixel_edges(axis), axis
-            width, local = own[1:] - own[:-1], np.interp(edges, own, counts[: len(own)])
-        widths.append(width)
-        np.add(local, start, out=position[row])
-        start += len(axis)
-    width = np.concatenate(widths)
-    step = np.diff(np.concatenate(centres))
-    beside_hole = (step[1:] > BREAK * step[:-1]) | (step[:-1] > BREAK * step[1:])
-    beside_hole = np.concatenate([[False], beside_hole, [False]])
-    ends = np.cumsum([len(axis) for axis in centres])[:-1]
-    beside_hole[ends] = beside_hole[ends - 1] = False
-    width[beside_hole] = 0
+    """Each pixel's width, and where each of `edges` falls, counted in pixels from the first."""
+    middle = np.concatenate(centres)
+    ends = np.cumsum([len(axis) for axis in centres])
+    starts = np.concatenate([[0], ends[:-1]])
+    below, above = np.empty((2, len(middle)))
+    np.subtract(middle[1:], middle[:-1], out=above[:-1])
+    below[1:] = above[:-1]
+    below[starts], above[ends - 1] = above[starts], below[ends - 1]
+    width = (below + above) / 2
+    width[(below > BREAK * above) | (above > BREAK * below)] = 0
+    knots = np.insert(middle - below / 2, ends, middle[ends - 1] + above[ends - 1] / 2)
+    counts, position = np.arange(len(knots), dtype=float), np.empty((len(centres), len(edges)))
+    for row, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
+        position[row] = np.interp(edges, knots[start + row : end + row + 1], counts[start : end + 1])
     return width, position
 
 
