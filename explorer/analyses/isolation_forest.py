@@ -43,7 +43,7 @@ class IsolationForest(FeatureAnalysis):
         scores = score(values, forest, stage(progress, 0.3, 1))
         if gappy := int(features.incomplete.sum()):
             notes.append(
-                f"{gappy:,} of {len(values):,} objects have missing values. They were scored on"
+                f"{gappy:,} of {len(values):,} objects had missing values. They were scored on"
                 " what they have; nothing was filled in."
             )
         return Result(pd.DataFrame({"score": features.spread(scores)}, copy=False), {}, notes)

@@ -11,6 +11,7 @@ from explorer.analyses.base import Result
 from explorer.analyses.features import FeatureAnalysis
 from explorer.data.dataset import Dataset
 from explorer.data.features import Features
+from explorer.data.phrases import counted
 from explorer.errors import InputError
 from explorer.methods import mapping
 from explorer.methods.metrics import METRICS, Space
@@ -84,7 +85,7 @@ def _sampling_notes(sample: mapping.Sample, size: int) -> list[str]:
             f" {rest:,} were placed among their nearest neighbours in it."
         )
     if repeats := len(sample.rows) - len(sample.points):
-        notes.append(f"{repeats:,} objects repeat another's features, and share its position.")
+        notes.append(f"Drawn on top of another with equal features: {counted(repeats, 'object')}.")
     return notes
 
 

@@ -7,6 +7,7 @@ import param
 from explorer.analyses.base import Result
 from explorer.analyses.features import FeatureAnalysis
 from explorer.data.dataset import Dataset
+from explorer.data.phrases import counted
 from explorer.methods import pca
 from explorer.progress import Progress, silent, stage
 
@@ -50,7 +51,9 @@ class PCA(FeatureAnalysis):
         robust = features.pixels is not None if self.robust is None else self.robust
         weights = pca.wildness_weights(values) if robust else None
         if weights is not None and (wild := np.count_nonzero(weights < 1)):
-            notes.append(f"{wild:,} objects far from the rest were weighted down in the fit.")
+            notes.append(
+                f"Weighted down for lying far from the rest: {counted(int(wild), 'object')}."
+            )
         model = pca.fit(values, count, weights, stage(progress, 0.5, 0.8))
         coefficients, error = pca.project(values, model, stage(progress, 0.8, 1))
         columns = {f"c{k + 1}": features.spread(coefficients[:, k]) for k in range(count)}

@@ -1,6 +1,6 @@
 """The matrix that analyses work on: chosen columns or pixels, scaled, with gaps kept as NaN."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -11,6 +11,8 @@ from explorer.data.expressions import names_in
 from explorer.data.measurements import count_limits, detections, errors_of
 from explorer.data.memo import Memo
 from explorer.data.objects import Pixels
+from explorer.data.phrases import counted, listing
+from explorer.data.pixels import pixels as pixels_of
 from explorer.errors import InputError
 from explorer.methods.scaling import SCALINGS, rescale
 from explorer.progress import Progress, silent, stage
@@ -71,7 +73,7 @@ class Features:
             gappy = np.flatnonzero(np.isnan(values.min(axis=0)))
             for j in gappy:
                 _fill_with_median(values[:, j])
-            where = _listed(self.names[j] for j in gappy)
+            where = listing([self.names[j] for j in gappy], 6)
             how = f"missing values, filled with each feature's median ({where})"
         return values, (*self.notes, f"{count:,} of {len(values):,} objects had {how}.")
 
@@ -136,9 +138,7 @@ def prepare(
 
 
 def _pixels(data: Dataset, progress: Progress) -> Pixels:
-    from explorer.data.pixels import pixels
-
-    found = pixels(data, progress)
+    found = pixels_of(data, progress)
     if found is None:
         raise InputError(f"{data.name} has no spectra or cutouts, so it has no pixels.")
     return found
@@ -162,12 +162,12 @@ def _from_columns(
         kept.append(j)
         centre.append(middle)
         scale.append(width)
-    notes = [f"Left out for {reason}: {_listed(which)}." for reason, which in left_out.items()]
+    notes = [f"Left out for {reason}: {listing(which)}." for reason, which in left_out.items()]
     if not kept:
         raise InputError(f"No feature of {data.name} can be used. {' '.join(notes)}")
     if limits := {name: count for name in read if (count := count_limits(data, name))}:
-        total = sum(limits.values())
-        notes.append(f"{total:,} limits were treated as missing values ({_listed(limits)}).")
+        total = counted(sum(limits.values()), "limit")
+        notes.append(f"Treated as missing: {total} in {listing([*limits])}.")
     values, rows = _with_any_value(values[:, : len(kept)], notes)
 
     def error_of(j: int) -> np.ndarray | None:
@@ -198,7 +198,7 @@ def _from_pixels(data: Dataset, pixels: Pixels, scaling: str, progress: Progress
     # Unscaled, a constant pixel does no harm, and a cutout keeps its shape.
     kept = np.flatnonzero(high >= low if scaling == "none" else high > low)
     if unused := values.shape[1] - len(kept):
-        notes.append(f"{unused:,} pixels were left out for being empty or constant.")
+        notes.append(f"Left out for being empty or constant: {counted(unused, 'pixel')}.")
     if unused or scaling != "none":
         values = values.take(kept, axis=1)
     centre, scale = np.zeros(len(kept)), np.ones(len(kept))
@@ -233,7 +233,7 @@ def _useless(column: np.ndarray) -> str:
 def _with_any_value(values: np.ndarray, notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
     rows = np.flatnonzero(~np.isnan(values).all(axis=1))
     if absent := len(values) - len(rows):
-        notes.append(f"{absent:,} of {len(values):,} objects have no feature and were set aside.")
+        notes.append(f"Set aside for having no feature: {absent:,} of {len(values):,} objects.")
         values = values[rows]
     return np.ascontiguousarray(values), rows
 
@@ -247,12 +247,6 @@ def _bridge(values: np.ndarray, rows: np.ndarray, wavelength: np.ndarray) -> Non
 def _fill_with_median(column: np.ndarray) -> None:
     gaps = np.isnan(column)
     column[gaps] = np.median(column[~gaps], overwrite_input=True)
-
-
-def _listed(names: Iterable[str], most: int = 6) -> str:
-    names = list(names)
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def _frozen(array: np.ndarray) -> np.ndarray:

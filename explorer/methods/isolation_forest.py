@@ -85,13 +85,14 @@ def _grow(
         feature, threshold, share_right = _split(sample, rows, candidates)
         left = len(rows)
         if feature >= 0:
-            # By chance, in proportion: on average a gap is then as ordinary as any value.
-            gap_right = np.random.random() < share_right  # noqa: NPY002
-            features[node], thresholds[node], gaps_right[node] = feature, threshold, gap_right
+            # A gap goes right as often as a value does, so on average it is as ordinary as any.
+            # While growing, each has its own chance, or objects with gaps would form a crowd.
+            features[node], thresholds[node] = feature, threshold
+            gaps_right[node] = _chance() < share_right
             left = 0
             for i in range(len(rows)):
                 value = sample[rows[i], feature]
-                if not (value > threshold or (gap_right and np.isnan(value))):
+                if value <= threshold or (np.isnan(value) and _chance() >= share_right):
                     rows[left], rows[i] = rows[i], rows[left]
                     left += 1
         first[2 * node], last[2 * node] = first[node], first[node] + left
@@ -102,10 +103,15 @@ def _grow(
 
 
 @numba.njit(nogil=True, cache=True)
+def _chance() -> float:
+    return np.random.random()  # noqa: NPY002
+
+
+@numba.njit(nogil=True, cache=True)
 def _split(sample: np.ndarray, rows: np.ndarray, candidates: np.ndarray) -> tuple:
     """A random feature that varies among `rows` (or -1), a threshold, and the share above it."""
     for tried in range(len(candidates) if len(rows) > 1 else 0):
-        pick = tried + int(np.random.random() * (len(candidates) - tried))  # noqa: NPY002
+        pick = tried + int(_chance() * (len(candidates) - tried))
         feature = candidates[pick]
         candidates[pick], candidates[tried] = candidates[tried], feature
         low, high, known = np.inf, -np.inf, 0
@@ -114,7 +120,7 @@ def _split(sample: np.ndarray, rows: np.ndarray, candidates: np.ndarray) -> tupl
             if not np.isnan(value):
                 low, high, known = min(low, value), max(high, value), known + 1
         if high > low:
-            threshold = low + np.random.random() * (high - low)  # noqa: NPY002
+            threshold = low + _chance() * (high - low)
             above = 0
             for row in rows:
                 above += sample[row, feature] > threshold

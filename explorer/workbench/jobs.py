@@ -69,7 +69,7 @@ class Jobs(param.Parameterized):
         super().__init__()
         self._deliver: Callable[[Callback], Any] | None = deliver
         self._latest: dict[str, _Request] = {}
-        self._stopping: set[tuple[str, bool]] = set()
+        self._stopping: list[tuple[str, bool]] = []
         self._answering = 0
         self._changed = threading.Condition(lock)
         self._status_due = 0.0
@@ -152,14 +152,14 @@ class Jobs(param.Parameterized):
         if request and request.computation:
             after = partial(self._stopped, request.turn)
             if request.computation.leave(request, after):
-                self._stopping.add(request.turn)
+                self._stopping.append(request.turn)
         self._changed.notify_all()
         return request
 
     def _stopped(self, turn: tuple[str, bool]) -> None:
         """The slot is free at last, so the request that was held back for it can go."""
         with lock:
-            self._stopping.discard(turn)
+            self._stopping.remove(turn)
             self._changed.notify_all()
             request = self._latest.get(turn[0])
             if request is None or request.computation or request.turn != turn:

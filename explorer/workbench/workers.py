@@ -66,12 +66,10 @@ class _Worker:
     def _listen(self) -> None:
         with cast(IO[bytes], self.process.stdout) as answers, contextlib.suppress(Exception):
             while True:
-                self._pass_on(pickle.load(answers))
+                message = pickle.load(answers)  # before `inbox` is read: each job has its own
+                self.inbox.put(message)
         self.ended = True
-        self._pass_on(("ended",))
-
-    def _pass_on(self, message: tuple) -> None:
-        self.inbox.put(message)
+        self.inbox.put(("ended",))
 
     def run(self, job: _Packer, progress: Progress, inbox: queue.SimpleQueue) -> tuple:
         """The job's last message."""

@@ -1,0 +1,42 @@
+"""The UMAP map."""
+
+import numpy as np
+import param
+
+from explorer.analyses.maps import NeighbourMap
+from explorer.data.dataset import Dataset
+from explorer.progress import Progress
+
+
+class UMAP(NeighbourMap):
+    """A map of the graph of nearest neighbours, with tighter clumps than t-SNE's."""
+
+    title = "UMAP"
+
+    n_neighbors = param.Integer(
+        15,
+        bounds=(2, 500),
+        softbounds=(2, 200),
+        label="Neighbours",
+        doc="Few neighbours bring out fine structure, and many the overall shape.",
+        precedence=0.1,
+    )
+    min_dist = param.Number(
+        0.1,
+        bounds=(0, 1),
+        step=0.01,
+        label="Minimum distance",
+        doc="How closely objects may be packed on the map.",
+        precedence=0.2,
+    )
+
+    def limits(self, data: Dataset) -> dict[str, tuple[float, float]]:
+        return {"n_neighbors": (2, max(2, min(200, len(data) - 1)))}
+
+    def embed(
+        self, points: np.ndarray, start: np.ndarray, plain: str, notes: list, progress: Progress
+    ) -> np.ndarray:
+        from explorer.methods import umap
+
+        count = self.lowered("n_neighbors", len(points) - 1, len(points), notes)
+        return umap.embed(points, start, count, self.min_dist, plain, self.seed, progress)

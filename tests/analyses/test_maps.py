@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+from sklearn.manifold import trustworthiness
+
+import explorer
+from explorer.analyses import registry
+from explorer.errors import Cancelled, InputError
+from explorer.methods import mapping
+from explorer.methods.metrics import METRICS, Space, neighbour_graph, paired
+from tests.tables import clumps, table
+
+X, WHICH = clumps(90)
+each_map = pytest.mark.parametrize("name", ["tsne", "umap"])
+
+
+def purity(positions, which):
+    distances = cdist(positions, positions) + np.diag(np.full(len(which), np.inf))
+    return np.mean(which[distances.argmin(axis=1)] == which)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_neighbours_are_scipys(metric):
+    space = Space.of(X, metric)
+    points = space.points(X)
+    indices, distances = neighbour_graph(points, 5, space.plain)
+    true = cdist(X, X, metric.replace("manhattan", "cityblock"))
+    assert_array_equal(indices, true.argsort(axis=1)[:, 1:6])
+    assert_allclose(paired(points, points[indices[:, 0]], space.plain), distances[:, 0], rtol=1e-6)
+
+
+@each_map
+def test_planted_clumps_stay_apart_and_trustworthiness_is_scikit_learns(name):
+    result = explorer.run(name, table(X), scaling="none")
+    assert purity(result.columns, WHICH) == 1
+    expected = trustworthiness(X, result.columns, n_neighbors=10)
+    assert result.summary["trustworthiness"] == pytest.approx(expected, abs=1e-4)
+    assert expected > 0.93
+
+
+@each_map
+def test_a_seed_gives_the_same_map_in_any_units(name):
+    values = np.round(X[:40] * 16) / 16
+    first, *same = (
+        explorer.run(name, table(changed), scaling="none").columns
+        for changed in (values, values * 1e-17, np.float32(values + 59000))
+    )
+    assert all(first.equals(other) for other in same)
+    assert not first.equals(explorer.run(name, table(values), scaling="none", seed=1).columns)
+
+
+@each_map
+def test_equal_rows_share_a_position(name):
+    result = explorer.run(name, table(np.vstack([X[:30], X[[0] * 2000]])), metric="manhattan")
+    assert len(result.columns.drop_duplicates()) == 30
+    assert any("2,000 objects" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("name", "setting", "highest"), [("tsne", "perplexity", 6), ("umap", "n_neighbors", 19)]
+)
+def test_settings_follow_few_rows(name, setting, highest):
+    data = table(X[:20])
+    assert registry.create(name).limits(data)[setting][1] == highest
+    result = explorer.run(name, data, **{setting: 30})
+    assert f"{setting} was lowered from 30 to {highest}" in result.notes[0]
+    assert np.isfinite(explorer.run(name, table(X[:4, :1])).columns).all(axis=None)
+    with pytest.raises(InputError, match="at least 4 distinct"):
+        explorer.run(name, table(X[:3]))
+
+
+@each_map
+def test_frames_come_early_and_a_map_can_be_stopped(name, monkeypatch):
+    monkeypatch.setattr("explorer.analyses.maps._FRAME_SECONDS", -1)
+    frames = []
+
+    def progress(fraction, message="", frame=None):
+        frames.extend([(fraction, frame.columns)] if frame else [])
+        if len(frames) == 3:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        explorer.run(name, table(X), progress=progress)
+    assert frames[0][0] < 0.1 and frames[0][1].shape == (len(X), 2)
+    assert not frames[1][1].equals(frames[2][1])
+
+
+@pytest.mark.parametrize("size", [200, 900])
+def test_a_large_set_is_sampled_and_the_rest_placed(size, monkeypatch):
+    monkeypatch.setattr(mapping, "MOST_FITTED", 120)
+    monkeypatch.setattr(mapping, "_CANDIDATES", 20)
+    values, which = clumps(size)
+    result = explorer.run("tsne", table(np.vstack([values, values])), scaling="none")
+    assert_array_equal(result.columns[:size], result.columns[size:])
+    assert purity(result.columns[:size], which) > 0.99
+    assert "sample of 120 objects" in result.notes[0]
+
+
+def test_sampled_trustworthiness_is_close_to_the_whole(monkeypatch):
+    monkeypatch.setattr(mapping, "TRUST_OBJECTS", 200)
+    values = clumps(600)[0]
+    whole = trustworthiness(values, values[:, :2], n_neighbors=10)
+    sampled = mapping.trustworthiness(values, values[:, :2], "euclidean")
+    assert sampled == pytest.approx(whole, abs=0.01)
+
+
+def test_a_metric_that_needs_more_features_says_so():
+    with pytest.raises(InputError, match="at least 3 features"):
+        explorer.run("tsne", table(X[:, :2]), metric="correlation")
