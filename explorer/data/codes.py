@@ -34,6 +34,20 @@ def find_codes(values: np.ndarray, *, redshift: bool = False) -> list[float]:
     return sorted(found)
 
 
+def is_shifted_code(values: np.ndarray) -> np.ndarray:
+    """-9999 with a magnitude or an extinction added to it, or subtracted from one."""
+    return np.abs(np.abs(values) - 9999) < 50
+
+
+def has_shifted_codes(values: np.ndarray) -> bool:
+    """Whether a column of small numbers holds others that arithmetic on -9999 has made."""
+    if values.dtype.kind != "f" or max(-np.fmin.reduce(values), np.fmax.reduce(values)) < 9949:
+        return False
+    shifted = is_shifted_code(values)
+    others = values[~shifted & np.isfinite(values)]
+    return bool(shifted.any() and len(others) >= 10 and np.abs(others).max() < 200)
+
+
 def written(value: np.generic) -> float:
     """A number as it was typed: a float32's -99.99 is not a float64's."""
     return float(str(value))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.data import names
-from explorer.data.codes import find_codes
+from explorer.data.codes import find_codes, has_shifted_codes, is_shifted_code
 from explorer.data.columns import Column, Masking, Roles
 from explorer.data.limit_flags import sides_of
 from explorer.data.tables.table import EXACT_IN_FLOAT, Table
@@ -20,6 +20,7 @@ class Masked:
 
     raw: Column
     codes: tuple[float, ...] = ()
+    shifted: bool = False  # values near ±9999 are codes too
     witness: Column | None = None  # its error or inverse variance, which must be above zero
     only_zeros: bool = False  # the witness counts only against values of exactly zero
     limit_flags: Column | None = None  # a limit needs no error
@@ -40,6 +41,8 @@ class Masked:
             bad = _unmeasured(values, witness, flags, self.only_zeros)
         for code in self.codes:
             bad |= values == code
+        if self.shifted:
+            bad |= is_shifted_code(values)
         return np.where(bad, np.nan, values)
 
 
@@ -99,7 +102,13 @@ def _codes(
         )
         for code in codes
     ]
-    return Masked(table.columns[name], tuple(codes)), [m for m in found if m.count != 0]
+    loader = Masked(table.columns[name], tuple(codes))
+    rest = loader.apply(values, None, None) if codes else values
+    if guess and has_shifted_codes(rest):
+        count = None if on_disk else int(is_shifted_code(rest).sum())
+        found.append(Masking(name, None, count, "arithmetic on the code -9999"))
+        loader = replace(loader, shifted=True)
+    return loader, [masking for masking in found if masking.count != 0]
 
 
 def _witness_of(name: str, roles: Roles) -> str | None:

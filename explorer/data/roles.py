@@ -12,11 +12,13 @@ from explorer.data.tables.table import Table
 
 # Each pattern is what an error's name has that its measurement's name lacks.
 _ERROR = (r"^e_", r"error", r"err", r"uncertainty", r"unc", r"_e$")
-_PERHAPS_ERROR = (r"sigma", r"sig", r"^e", r"^d")
+_PERHAPS_ERROR = (r"sigcom$", r"sigma", r"sig", r"^e", r"^d")
 _INVERSE_VARIANCE = (r"ivar", r"inv_?var")
 _LIMIT = (r"^l_", r"(is_?)?(upper_?|up)?lim(it)?(_?flag)?", r"_ul$", r"^ul_")
 # A significance and a reddening, which are named like errors.
 _NOT_ERRORS = {"astrometricexcessnoisesig", "ebv", "dec", "de"}
+# Extinctions and distance moduli.
+_NOT_BRIGHTNESS = re.compile(r"A_?[A-Z0]$|a_|(?i:ext|(mu|dm|dist_?mod)(_|$))")
 
 
 def find_redshift(table: Table) -> str | None:
@@ -92,19 +94,21 @@ def find_magnitudes(table: Table, roles: Roles) -> frozenset[str]:
         typical = np.median(values) if len(values) else 20
         return bool(typical < 40 and (typical > 5 or (named and name.lower().endswith("mag"))))
 
-    taken = _with_roles(roles) | {roles.redshift}
+    taken = _with_roles(table, roles) | {roles.redshift}
     return frozenset(
         name
         for name, column in table.columns.items()
-        if column.numeric and name not in taken and is_magnitude(name)
+        if column.numeric
+        and name not in taken
+        and names.is_measurement_name(name)
+        and not _NOT_BRIGHTNESS.match(name)
+        and is_magnitude(name)
     )
 
 
 def find_features(table: Table, roles: Roles) -> tuple[str, ...]:
     """The measured columns that most objects have. Failing those, any numbers that vary."""
-    taken = _with_roles(roles)
-    if {"l", "b"} <= set(table.columns):
-        taken |= {"l", "b"}
+    taken = _with_roles(table, roles)
     samples = {
         name: table.sample(name)
         for name, column in table.columns.items()
@@ -118,9 +122,11 @@ def find_features(table: Table, roles: Roles) -> tuple[str, ...]:
     return tuple(common or measured or named or position)
 
 
-def _with_roles(roles: Roles) -> set[str | None]:
+def _with_roles(table: Table, roles: Roles) -> set[str | None]:
     companions = (roles.errors, roles.inverse_variances, roles.limits, roles.correlations)
-    return {roles.id, roles.ra, roles.dec, roles.label}.union(*(c.values() for c in companions))
+    galactic = {"l", "b"} if {"l", "b"} <= set(table.columns) else set()
+    single = {roles.id, roles.ra, roles.dec, roles.label}
+    return single.union(galactic, *(pairs.values() for pairs in companions))
 
 
 def _varies(values: np.ndarray) -> bool:
@@ -128,18 +134,15 @@ def _varies(values: np.ndarray) -> bool:
 
 
 def _is_counter_or_flag(values: np.ndarray) -> bool:
+    if values.dtype.kind == "b" or (values.dtype.kind != "f" and values.max() > 10**15):
+        return True
     known = values[np.isfinite(values)].astype(np.float64)
-    if values.dtype.kind == "b" or np.any(known % 1):
-        return values.dtype.kind == "b"
+    if np.any(known % 1):
+        return False
     steps = np.diff(known)
     counts = len(known) > 10 and known[0] in (0, 1) and bool(np.all(steps == steps[0]))
     distinct = len(np.unique(known))
-    return (
-        counts
-        or (distinct <= 10 and len(known) > 5 * distinct)
-        or np.any(np.abs(known) > 1e15)
-        and values.dtype.kind != "f"
-    )
+    return counts or (distinct <= 10 and len(known) > 5 * distinct)
 
 
 def _named(table: Table, known: tuple[str, ...]) -> list[str]:

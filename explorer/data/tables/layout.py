@@ -5,8 +5,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-import clevercsv
-
 from explorer.data.names import is_id_name
 from explorer.data.tables.cells import is_blank, is_number
 from explorer.errors import InputError
@@ -76,6 +74,8 @@ def is_rule(line: str) -> bool:
 
 
 def _sniff(lines: list[str]) -> Layout:
+    import clevercsv
+
     # Padding is not part of the dialect, and it would count in favour of the space.
     lines = lines[:4] + lines[4:][-_SNIFFED_LINES:]
     tidy = [re.sub(r" *([,;|\t]) *", r"\1", re.sub(" +", " ", s.strip(" "))) for s in lines]
