@@ -68,7 +68,7 @@ class Features:
         values = self.values.copy()
         if self.pixels is not None and self.pixels.wavelength is not None:
             _bridge(values, np.flatnonzero(self.incomplete), self.pixels.wavelength[self.kept])
-            how = "gaps, filled by interpolating along each spectrum and holding its ends level"
+            how = "gaps, filled by interpolation, or at an end with the median flux near it"
         else:
             gappy = np.flatnonzero(np.isnan(values.min(axis=0)))
             for j in gappy:
@@ -150,7 +150,8 @@ def _from_columns(
     # Unscaled values keep their offsets, which float32 would round away.
     small = len(data) * len(names) <= _DOUBLE_CELLS or scaling == "none"
     values = np.empty((len(data), len(names)), dtype=np.float64 if small else np.float32)
-    kept, centre, scale = [], [], []
+    kept: list[int] = []
+    centre, scale = [], []
     left_out: dict[str, list[str]] = {}
     for j, name in enumerate(names):
         progress(j / len(names), "Preparing features")
@@ -241,7 +242,11 @@ def _with_any_value(values: np.ndarray, notes: list[str]) -> tuple[np.ndarray, n
 def _bridge(values: np.ndarray, rows: np.ndarray, wavelength: np.ndarray) -> None:
     for row in rows:
         flux, gaps = values[row], np.isnan(values[row])
-        flux[gaps] = np.interp(wavelength[gaps], wavelength[~gaps], flux[~gaps])
+        known = flux[~gaps]
+        # The last pixel of a spectrum is its noisiest, so ends are held at the median of many.
+        span = 1 + len(known) // 10
+        blue, red = np.sort(known[:span])[span // 2], np.sort(known[-span:])[span // 2]
+        flux[gaps] = np.interp(wavelength[gaps], wavelength[~gaps], known, blue, red)
 
 
 def _fill_with_median(column: np.ndarray) -> None:

@@ -16,7 +16,8 @@ def detections(data: Dataset, text: str) -> np.ndarray:
 
 
 def count_limits(data: Dataset, name: str) -> int:
-    return int(np.count_nonzero(data.is_limit(name))) if name in data.roles.limits else 0
+    limits = data.is_limit(name)
+    return 0 if limits is None else int(limits.sum())
 
 
 def shifts(data: Dataset, text: str) -> dict[str, np.ndarray]:
@@ -44,10 +45,10 @@ def errors_of(data: Dataset, text: str) -> np.ndarray | None:
 
 
 def _detected(data: Dataset, name: str) -> np.ndarray:
-    values = data.column(name)
-    if name in data.roles.limits and data.columns[name].numeric:
-        return np.where(data.is_limit(name), np.nan, values)
-    return values
+    values, limits = data.column(name), data.is_limit(name)
+    if limits is None or not data.columns[name].numeric:
+        return values
+    return np.where(limits, np.nan, values)
 
 
 def _shift(data: Dataset, text: str, name: str, error: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from explorer.progress import Progress, silent, stage
 _PHASES = ((250, 12.0), (500, 1.0))  # steps, and how much attraction is exaggerated in them
 _STEPS_PER_FRAME = 10
 _START_SPREAD = 1e-4
+_MOST_EXACT = 16_000
 
 
 def highest_perplexity(size: int) -> float:
@@ -27,13 +28,16 @@ def embed(
     from openTSNE.affinity import PerplexityBasedNN
     from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
+    from explorer.methods.tsne_gradient import exact_gradient
+
     count = min(len(points) - 1, int(np.ceil(3 * perplexity)))
     indices, distances = neighbour_graph(points, count, plain, stage(progress, 0, 0.1))
     # The search for each point's bandwidth is sure to converge only near unit distances.
     distances /= np.where(distances[:, -1:] > 0, distances[:, -1:], 1)
     neighbours = PrecomputedNeighbors(indices, distances)
     affinities = PerplexityBasedNN(perplexity=perplexity, knn_index=neighbours)
-    layout = TSNEEmbedding(start * _START_SPREAD, affinities, negative_gradient_method="auto")
+    method = exact_gradient if len(points) <= _MOST_EXACT else "fft"
+    layout = TSNEEmbedding(start * _START_SPREAD, affinities, negative_gradient_method=method)
     total, made = sum(steps for steps, _ in _PHASES), 0
 
     def report(step: int, divergence: float, positions: np.ndarray) -> None:

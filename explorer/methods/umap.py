@@ -41,7 +41,7 @@ def embed(
         # An edge pulls in a share of the epochs that is its weight.
         due = np.flatnonzero(np.floor((epoch + 1) * graph.data) > np.floor(epoch * graph.data))
         others = random.integers(len(points), size=(len(due), _NEGATIVE_SAMPLES), dtype=np.int32)
-        constants = np.float32([a, b, 1 - epoch / epochs])
+        constants = np.array([a, b, 1 - epoch / epochs], dtype=np.float32)
         _epoch(layout, graph.row[due], graph.col[due], others, constants)
         frame = layout.copy() if epoch % _EPOCHS_PER_FRAME == 0 else None
         progress(0.2 + 0.8 * epoch / epochs, "Settling the map", frame)

@@ -75,7 +75,8 @@ class _Job(pickle.Unpickler):
 
 def _listen(requests: IO[bytes], answers: IO[bytes], jobs: queue.SimpleQueue) -> None:
     """The input closes when the server ends, however it ends, and this process follows it."""
-    job, parts = None, {}
+    job = None
+    parts: dict[int, Any] = {}
     try:
         while True:
             kind, *body = pickle.load(requests)

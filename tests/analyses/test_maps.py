@@ -50,6 +50,12 @@ def test_a_seed_gives_the_same_map_in_any_units(name):
     assert not first.equals(explorer.run(name, table(values), scaling="none", seed=1).columns)
 
 
+def test_t_sne_on_a_grid_keeps_the_clumps_too(monkeypatch):
+    monkeypatch.setattr("explorer.methods.tsne._MOST_EXACT", 0)
+    monkeypatch.setattr("explorer.methods.tsne._PHASES", ((20, 12.0), (20, 1.0)))
+    assert purity(explorer.run("tsne", table(X), scaling="none").columns, WHICH) == 1
+
+
 @each_map
 def test_equal_rows_share_a_position(name):
     result = explorer.run(name, table(np.vstack([X[:30], X[[0] * 2000]])), metric="manhattan")

@@ -121,6 +121,14 @@ def test_spectra_default_to_unscaled_pixels_whose_gaps_are_bridged(monkeypatch):
     assert prepare(cutouts).pixels is None and prepare(cutouts, prefer_pixels=True).pixels is pixels
 
 
+def test_a_wild_last_pixel_is_not_copied_along_a_missing_end(monkeypatch):
+    flux = np.ones((2, 100), np.float32)
+    flux[0, :21] = [*[NAN] * 20, 500]
+    pixels = Pixels(np.arange(2), flux, wavelength=np.arange(100.0))
+    monkeypatch.setattr(module, "pixels_of", lambda data, progress: pixels)
+    assert_array_equal(prepare(table({"z": [1.0, 2]}), ["pixels"]).filled()[0][0, :20], 1)
+
+
 @pytest.mark.parametrize(
     ("features", "scaling", "cause"),
     [
