@@ -90,11 +90,12 @@ def run(
     from explorer.analyses import registry
     from explorer.data.export import write_table
 
-    _check_output(out, source)
-    settings = registry.parse_settings(analysis, assignments or [])
+    _check_output(out, source, overrides)
+    given = registry.parse_settings(analysis, assignments or [])
+    settings = registry.create(analysis, **given).settings()
     data = _open(source, overrides)
     with _progress(analysis) as progress:
-        result = registry.run(analysis, data, progress=progress, **settings)
+        result = registry.run(analysis, data, progress=progress, **given)
     for note in dict.fromkeys([*data.notes, *result.notes]):
         _say(f"Note: {note}")
     table = result.columns.reset_index(drop=True)
@@ -120,7 +121,7 @@ def labels(
     from explorer.data.export import write_table
     from explorer.workbench.labels import LabelSet, label_set_names
 
-    _check_output(out, source)
+    _check_output(out, source, overrides)
     data = _open(source, overrides)
     label_set = LabelSet(data, name, home)
     if adopt is not None:
@@ -139,27 +140,43 @@ def labels(
 def _open(source: str, overrides: list[str] | None) -> "Dataset":
     from explorer.data.opening import open_source
 
-    options = dict(map(_override, overrides or []))
+    options = _options(overrides)
     with _progress(f"Opening {source}") as progress:
         return open_source(source, progress=progress, **options)
 
 
-def _override(assignment: str) -> tuple[str, Any]:
-    name, equals, text = assignment.partition("=")
-    if not equals or name.strip() in ("", "source", "progress"):
-        raise InputError(f"--open takes NAME=VALUE, such as id=name, not {assignment!r}.")
+def _options(overrides: list[str] | None) -> dict[str, Any]:
+    from explorer.data.options import OPTIONS, checked
+
+    options = {}
+    for assignment in overrides or []:
+        name, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"--open takes NAME=VALUE, such as id=name, not {assignment!r}.")
+        types = OPTIONS[name][0] if name in OPTIONS else ()
+        if isinstance(value := _literal(text), types):
+            options[name] = value
+        elif list in types:
+            options[name] = [_literal(item.strip()) for item in text.split(",")]
+        else:
+            options[name] = text
+    return checked(options)
+
+
+def _literal(text: str) -> Any:
     try:
-        return name.strip(), json.loads(text)
+        return json.loads(text)
     except ValueError:
-        return name.strip(), text
+        return text
 
 
-def _check_output(out: Path, source: str) -> None:
+def _check_output(out: Path, source: str, overrides: list[str] | None) -> None:
     from explorer.data.export import check_target
     from explorer.workbench.sources import source_files
 
     check_target(out)
-    if out.exists() and any(path.exists() and out.samefile(path) for path in source_files(source)):
+    sources = source_files(source, _options(overrides))
+    if out.exists() and any(path.exists() and out.samefile(path) for path in sources):
         raise InputError(f"{out} is read as the source. Give --out another file.")
 
 

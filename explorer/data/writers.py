@@ -73,12 +73,22 @@ def write_parquet(table: Export, stream: BinaryIO) -> None:
 
 
 def write_ecsv(table: Export, stream: BinaryIO) -> None:
+    """astropy's header over Arrow's rows: astropy would write a row starting with # as a comment."""
+    import pyarrow as pa
     from astropy.table import Table
+    from pyarrow import csv
 
-    columns = [_astropy_column(table, name, values) for name, values in table.columns.items()]
+    empty = [_astropy_column(table, name, values[:0]) for name, values in table.columns.items()]
     text = io.StringIO()
-    Table(columns, meta=table.meta, copy=False).write(text, format="ascii.ecsv")
-    stream.write(text.getvalue().encode())
+    Table(empty, meta=table.meta).write(text, format="ascii.ecsv", delimiter=",")
+    stream.write("".join(re.findall(r"^#.*\n", text.getvalue(), re.MULTILINE)).encode())
+    arrays = [
+        pa.array(np.ma.where(values, "True", "False").tolist(), pa.string())
+        if values.dtype.kind == "b"
+        else _arrow(values)
+        for values in table.columns.values()
+    ]
+    csv.write_csv(pa.table(arrays, names=list(table.columns)), stream)
 
 
 def _astropy_column(table: Export, name: str, values: np.ndarray) -> Any:
@@ -117,23 +127,22 @@ def write_fits(table: Export, stream: BinaryIO) -> None:
             f"FITS holds {_FITS_COLUMNS} columns, and this table has {len(table.columns):,}. "
             "Use Parquet."
         )
+    names = [_ascii(name) for name in table.columns]
+    if too_long := [name for name in names if len(name.replace("'", "''")) > 68]:
+        raise InputError(f"The column name {too_long[0]!r} is too long for FITS. Use Parquet.")
     columns = [_fits_values(_signed(values)) for values in table.columns.values()]
-    hdu = fits.table_to_hdu(Table(columns, copy=False), character_as_bytes=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", fits.verify.VerifyWarning)  # of names such as tsne.x
+        hdu = fits.table_to_hdu(Table(columns, names=names, copy=False), character_as_bytes=True)
     for column, name in zip(hdu.columns, table.columns, strict=True):
-        if len(_ascii(name).replace("'", "''")) > 68:
-            raise InputError(f"The column name {name!r} is too long for FITS. Use Parquet.")
-        column.unit = _unit_text(table.units.get(name), "fits")
+        column.unit = _fits_unit(table.units.get(name))
     for number, name in enumerate(table.columns, start=1):
         if description := table.descriptions.get(name):
             hdu.header[f"TCOMM{number}"] = _ascii(description)
     if table.meta:
         hdu.header["EXPLORER"] = json.dumps(table.meta)
     hdu.header["COMMENT"] = r"Characters outside printable ASCII are escaped, as in \xe9 or \u03b1."
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", fits.verify.VerifyWarning)  # of names such as tsne.x
-        for column, name in zip(hdu.columns, table.columns, strict=True):
-            column.name = _ascii(name)
-        hdu.writeto(stream)
+    hdu.writeto(stream)
 
 
 def _fits_values(values: np.ndarray) -> np.ndarray:
@@ -146,12 +155,12 @@ def _ascii(text: str) -> str:
     return text if text.isascii() and text.isprintable() else text.encode("unicode_escape").decode()
 
 
-def _unit_text(text: str | None, format: str) -> str | None:
-    """A unit as the format spells it or, if it cannot, as it was given."""
+def _fits_unit(text: str | None) -> str | None:
+    """A unit as FITS spells it or, if it cannot, as it was given."""
     if not text:
         return None
     try:
-        return _ascii(_unit(text).to_string(format))
+        return _ascii(_unit(text).to_string("fits"))
     except ValueError:
         return _ascii(text)
 
@@ -160,12 +169,16 @@ def write_votable(table: Export, stream: BinaryIO) -> None:
     from astropy.io.votable import from_table, tree
     from astropy.io.votable.exceptions import VOWarning
     from astropy.table import Table
-    from astropy.units import UnitsWarning
+    from astropy.units import UnitsWarning, UnrecognizedUnit
 
     columns = [
         _astropy_column(table, _xml_text(name), _xml_values(_signed(values)))
         for name, values in table.columns.items()
     ]
+    for column in columns:
+        if isinstance(column.unit, UnrecognizedUnit):  # or its words are taken for a product
+            column.description = f"{column.description or ''} [{column.unit}]".lstrip()
+            column.unit = None
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", VOWarning)  # of names that are not XML identifiers
         warnings.simplefilter("ignore", UnitsWarning)

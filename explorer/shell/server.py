@@ -36,9 +36,11 @@ def start_session(document: Document, source: str | None, home: Path, token: str
     from explorer.shell.page import build_page
 
     with set_curdoc(document):
-        visitor = access.identify(home, token, pn.state.session_args, pn.state.cookies)
+        # Bokeh leaves its own arguments out of `session_args`, and `identify` must see them.
+        asked = getattr(document.session_context.request, "query_arguments", {})
+        visitor = access.identify(home, token, {**pn.state.session_args, **asked}, pn.state.cookies)
         if visitor is None:
-            _send_plain_page(document, access.ASK_FOR_TOKEN)
+            document.template = Template(access.ASK_FOR_TOKEN)
             return
         _forget_token()
         page = build_page(visitor, source if source and visitor.may_open(source) else None)
@@ -55,14 +57,10 @@ def start_panel_session(words: Sequence[str]) -> None:
         token = access.owner_token(home)
     except InputError as error:
         print(error, flush=True)
-        _send_plain_page(document, "Explorer cannot start. Its terminal says why.")
+        document.template = Template("Explorer cannot start. Its terminal says why.")
         return
     announce("(the address of the app)", token)
     start_session(document, source, home, token)
-
-
-def _send_plain_page(document: Document, text: str) -> None:
-    document.template = Template(text)
 
 
 def _forget_token() -> None:

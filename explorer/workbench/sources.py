@@ -3,12 +3,13 @@
 import glob
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
 from explorer.data.dataset import Dataset, digest
+from explorer.data.options import ATTACHMENTS, checked
 from explorer.progress import Progress, silent
 
 _in_use: WeakValueDictionary[str, Dataset] = WeakValueDictionary()
@@ -21,7 +22,7 @@ def open_shared(source: str | Path, progress: Progress = silent, **options: Any)
     """`explorer.open`, but the same Dataset for the same unchanged files and options."""
     from explorer.data.opening import open_source
 
-    key = digest(str(source), sorted(options.items()), sorted(_stamps(str(source))))
+    key = digest(str(source), sorted(options.items()), sorted(_stamps(str(source), options)))
     with _guard:
         opener = _openers.setdefault(key, threading.Lock())
     while not opener.acquire(timeout=0.1):
@@ -36,8 +37,16 @@ def open_shared(source: str | Path, progress: Progress = silent, **options: Any)
         opener.release()
 
 
-def source_files(source: str) -> Iterator[Path]:
-    """Every file that a path, a folder or a glob takes in."""
+def source_files(source: str, options: Mapping[str, Any]) -> Iterator[Path]:
+    """Every file that a path, a folder or a glob takes in, with those that options attach."""
+    options = checked(options)
+    others = [*map(options.get, ATTACHMENTS), options.get("join", {}).get("source")]
+    for each in [source, *others]:
+        if isinstance(each, str):
+            yield from _files(each)
+
+
+def _files(source: str) -> Iterator[Path]:
     if source.startswith("demo:"):
         return
     pattern = os.path.expanduser(source)  # noqa: PTH111 - Path's raises for an unknown ~name
@@ -49,8 +58,8 @@ def source_files(source: str) -> Iterator[Path]:
             yield from (Path(folder, name) for name in names)
 
 
-def _stamps(source: str) -> Iterator[tuple[str, int, int, int, int]]:
-    for path in source_files(source):
+def _stamps(source: str, options: Mapping[str, Any]) -> Iterator[tuple[str, int, int, int, int]]:
+    for path in source_files(source, options):
         try:
             status = path.stat()
         except OSError:  # the reader says what is wrong with it

@@ -1,0 +1,263 @@
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import explorer
+from explorer import InputError
+from explorer.data.columns import Column
+from explorer.workbench.labels import LabelSet, label_set_names, store
+from tests.support import ROOT
+
+
+def catalogue(seed=0, size=200):
+    values = np.random.default_rng(seed).normal(size=(size, 3)).round(3)
+    return pd.DataFrame(values, columns=list("uvw")).assign(id=np.arange(1, size + 1), flag=0)
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def labels_of(tmp_path, home):
+    def labels_of(frame, file="stars.csv", **options):
+        path = tmp_path / file
+        frame.to_parquet(path) if file.endswith("parquet") else frame.to_csv(path, index=False)
+        return LabelSet(explorer.open(path), home=home, **options)
+
+    return labels_of
+
+
+def scores(labels):
+    return {row: label.score for row, label in labels.by_row().items()}
+
+
+def test_a_label_comes_back_whole(labels_of):
+    before = datetime.now(UTC)
+    labels_of(catalogue(), reviewer="ada").put(4, 5, [" flare", "α'; --", "flare"], "two\nlines")
+    (found,) = labels_of(catalogue()).frame().to_dict("records")
+    assert before <= found.pop("time") <= datetime.now(UTC)
+    tags = ["flare", "α'; --"]
+    assert found == {"id": "5", "score": 5, "tags": tags, "note": "two\nlines", "reviewer": "ada"}
+
+
+def test_looking_creates_nothing_and_reads_no_column(home):
+    def untouchable():
+        raise AssertionError("read")
+
+    column = Column(untouchable)
+    data = replace(explorer.open(catalogue()), id_column=column, fingerprints=column)
+    labels = LabelSet(data, home=home)
+    labels.settle(True)
+    labels.remove(3)
+    assert (labels.by_row(), labels.doubt, labels.undo(), labels.kept("x")) == ({}, None, [], {})
+    assert labels.frame().empty and label_set_names(data, home) == ["default"]
+    assert not home.exists()
+
+
+@pytest.mark.parametrize("ids", [True, False], ids=["with ids", "without ids"])
+class TestIdentity:
+    @pytest.fixture
+    def frame(self, labels_of, ids):
+        frame = catalogue() if ids else catalogue().drop(columns="id")
+        labels = labels_of(frame)
+        labels.put(3, 5)
+        labels.put(150, 1)
+        labels.keep(7, "period", 0.73)
+        return frame
+
+    def test_labels_survive_sorting_extending_cutting_and_moving(self, labels_of, frame):
+        more = catalogue(1, 300)[frame.columns][200:]
+        moved = labels_of(pd.concat([frame[:100], more])[::-1], "moved.parquet")
+        assert (scores(moved), moved.kept("period"), moved.doubt) == ({196: 5}, {192: 0.73}, None)
+
+    def test_unrelated_catalogues_share_nothing_and_raise_no_question(self, labels_of, frame):
+        for seed in range(1, 12):
+            other = labels_of(catalogue(seed)[frame.columns], f"{seed}.csv")
+            assert (other.by_row(), other.doubt, other.undo()) == ({}, None, [])
+            other.put(np.arange(0, 200, seed), 0)
+        assert scores(labels_of(frame)) == {3: 5, 150: 1}
+
+    def test_a_gained_column_is_asked_about_and_the_answer_remembered(self, labels_of, frame):
+        wider = frame.assign(extra=1.5)[::-1]
+        labels = labels_of(wider, "wider.csv")
+        assert labels.by_row() == {} and labels.doubt.rows == (49, 192, 196)
+        assert "stars" in labels.doubt.sentence and "wider" in labels.doubt.sentence
+        labels.settle(True)
+        again = labels_of(wider, "wider.csv")
+        assert (scores(again), again.doubt) == ({196: 5, 49: 1}, None)
+        assert again.kept("period") == {192: 0.73}
+        again.put(196, 2)
+        assert scores(labels_of(frame)) == {3: 2, 150: 1}
+
+    def test_an_edited_row_waits_for_an_answer_which_can_be_corrected(self, labels_of, frame):
+        frame.loc[3, "u"] = 9.5
+        labels = labels_of(frame, "edited.csv")
+        assert (scores(labels), labels.doubt.rows) == ({150: 1}, (3,))
+        labels.settle(False)
+        labels = labels_of(frame, "edited.csv")
+        assert (scores(labels), labels.doubt) == ({150: 1}, None)
+        labels.settle(True)
+        assert scores(labels) == {3: 5, 150: 1}
+
+
+def test_a_row_changed_throughout_is_asked_about_if_the_rest_is_the_same(labels_of):
+    frame = catalogue()
+    labels_of(frame).put(100, 5)
+    frame.loc[100, list("uvw")] += 1
+    assert labels_of(frame, "renamed.csv").doubt.rows == (100,)
+
+
+def test_survey_ids_with_other_content_are_asked_about_and_stay_exact(labels_of):
+    ids = 5853498713190525697 + np.arange(200)
+    labels_of(catalogue().assign(id=ids)).put(0, 5)
+    other = labels_of(catalogue(1).assign(id=ids), "other.csv")
+    other.settle(True)
+    assert list(other.frame()["id"]) == ["5853498713190525697"]
+
+
+def test_sets_are_independent_and_listed_for_their_own_data(labels_of, home):
+    labels_of(catalogue(), name="flares").put(0, 5)
+    labels_of(catalogue(1), "other.csv", name="elsewhere").put(0, 5)
+    default = labels_of(catalogue())
+    assert default.by_row() == {} and default.undo() == []
+    assert label_set_names(default.data, home) == ["default", "flares"]
+
+
+def test_undo_walks_back_whole_steps_and_history_keeps_them(labels_of):
+    labels = labels_of(catalogue())
+    labels.put(1, 2)
+    labels.put([1, 2, 3], 4)
+    labels.remove([2, 9])
+    assert scores(labels) == {1: 4, 3: 4}
+    restarted = labels_of(catalogue())
+    assert (restarted.undo(), restarted.undo(), scores(labels)) == ([2], [1, 2, 3], {1: 2})
+    assert [(c.label.score, c.undone) for c in labels.history(1)] == [(2, False), (4, True)]
+
+
+def test_undo_never_touches_another_reviewers_work(labels_of):
+    ada, ben = (labels_of(catalogue(), reviewer=name) for name in ("ada", "ben"))
+    ada.put([0, 1], 1)
+    ben.put([1, 2], 5)
+    ada.undo()
+    assert ada.undo() == [] and scores(ada) == scores(ben) == {1: 5, 2: 5}
+
+
+def test_a_kept_value_can_be_changed_and_forgotten(labels_of):
+    labels = labels_of(catalogue())
+    for row, value in [(0, 0.5), (0, 0.73), (1, 2.0), (1, None)]:
+        labels.keep(row, "period", value)
+    assert (labels.kept("period"), labels.by_row()) == ({0: 0.73}, {})
+
+
+@pytest.mark.parametrize(
+    ("rows", "score"), [(0, 6), (0, 2.5), (0, "3"), (0, True), (0, np.nan), (-1, 3), (200, 3)]
+)
+def test_a_bad_score_or_row_is_refused(labels_of, home, rows, score):
+    with pytest.raises(InputError):
+        labels_of(catalogue()).put(rows, score)
+    assert not home.exists()
+
+
+def make_newer(path):
+    with closing(sqlite3.connect(path)) as db:
+        db.execute("PRAGMA user_version = 2")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (make_newer, "newer"),
+        (lambda path: path.write_text("not a database" * 20), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_store_is_refused_untouched(labels_of, home, spoil, cause):
+    labels = labels_of(catalogue())
+    labels.put(0, 1)
+    spoil(home / "labels.sqlite")
+    before = (home / "labels.sqlite").read_bytes()
+    for attempt in (lambda: labels.put(1, 1), lambda: labels_of(catalogue())):
+        with pytest.raises(InputError, match=f"labels.sqlite .*{cause}") as refusal:
+            attempt()
+        assert str(home) not in str(refusal.value)
+    assert [path.read_bytes() for path in home.iterdir()] == [before]
+
+
+def test_a_full_disk_is_reported_and_loses_nothing(labels_of, monkeypatch):
+    labels = labels_of(catalogue())
+    labels.put(0, 1)
+    connect = store.Store._connect
+
+    def cramped(self, mode):
+        db = connect(self, mode)
+        db.execute("PRAGMA max_page_count = 1")
+        return db
+
+    monkeypatch.setattr(store.Store, "_connect", cramped)
+    with pytest.raises(InputError, match="disk is full"):
+        labels.put(np.arange(200), 5, note="long" * 100)
+    monkeypatch.undo()
+    labels.put(1, 2)
+    assert scores(labels) == {0: 1, 1: 2}
+
+
+def test_a_restored_backup_is_noticed(labels_of, home):
+    labels = labels_of(catalogue())
+    labels.put(0, 1)
+    backup = (home / "labels.sqlite").read_bytes()
+    labels.put(1, 2)
+    assert scores(labels) == {0: 1, 1: 2}
+    (home / "labels.sqlite").write_bytes(backup)
+    labels.put(2, 3)
+    assert scores(labels) == {0: 1, 2: 3}
+
+
+REVIEWERS = """
+import os, signal, sys
+from concurrent.futures import ThreadPoolExecutor
+import explorer
+from explorer.workbench.labels import LabelSet
+
+data, first = explorer.open(sys.argv[1]), int(sys.argv[3])
+
+def review(number):
+    labels = LabelSet(data, home=sys.argv[2], reviewer=str(number))
+    for row in range(number, 200, 8):
+        labels.put(row, 0)
+        labels.put(row, 5)
+        labels.undo()
+
+list(ThreadPoolExecutor(4).map(review, range(first, first + 4)))
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def test_eight_reviewers_in_two_killed_processes_lose_nothing(labels_of, tmp_path, home):
+    labels = labels_of(catalogue())
+    command = [sys.executable, "-c", REVIEWERS, tmp_path / "stars.csv", home]
+    processes = [subprocess.Popen([*command, first], cwd=ROOT) for first in "04"]
+    assert [process.wait() for process in processes] == [-signal.SIGKILL] * 2
+    found = {row: (label.score, label.reviewer) for row, label in labels.by_row().items()}
+    assert found == {row: (0, str(row % 8)) for row in range(200)}
+
+
+def test_a_store_of_format_1_still_finds_its_objects(labels_of, home):
+    home.mkdir()
+    with closing(sqlite3.connect(home / "labels.sqlite")) as db:
+        db.executescript((ROOT / "tests/fixtures/labels-format-1.sql").read_text())
+    frame = pd.DataFrame({"id": ["a", "b", "c"], "u": [0.5, 1.25, 2.1], "v": [3, 1, 2]})
+    for version in (frame, frame.assign(w=7.5)):
+        labels = labels_of(version)
+        assert (scores(labels), labels.kept("period")) == ({0: 5}, {2: 0.73})
+        assert (labels.get(0).tags, labels.get(0).note) == (("flare",), "model-labelled")
+    assert [change.undone for change in labels_of(frame).history(1)] == [True]
