@@ -1,0 +1,164 @@
+"""One person's work on one dataset: the single store that every view reads and writes."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import param
+
+from explorer.analyses.registry import create
+from explorer.data.dataset import Dataset
+from explorer.data.expressions import names_in
+from explorer.errors import InputError
+from explorer.workbench.features import FeatureChoice, LinkedChoice
+from explorer.workbench.jobs import Jobs
+from explorer.workbench.marks import Marks
+from explorer.workbench.runs import Run
+from explorer.workbench.scoring import Scoring
+from explorer.workbench.selection import Selection, Selections
+
+
+class Workbench(param.Parameterized):
+    """`base` is the dataset as opened, and `data` is that with every run's columns added."""
+
+    data = param.ClassSelector(class_=Dataset)
+    current = param.Integer(default=None, doc="The row of the object in the inspector.")
+    colour = param.String(
+        default=None, label="Colour", doc="The column or expression that colours every plot."
+    )
+    scope = param.ClassSelector(
+        class_=Selection, default=None, doc="The objects that analyses see; None for all."
+    )
+    staleness = param.Event(doc="A run's columns went out of date, or came back into it.")
+
+    def __init__(
+        self,
+        data: Dataset,
+        jobs: Jobs | None = None,
+        home: Path | None = None,
+        reviewer: str | None = None,
+    ) -> None:
+        super().__init__(data=data, colour=data.roles.label, current=0 if len(data) else None)
+        self.base = data
+        self.jobs = jobs or Jobs()
+        self.selection = Selections(len(data))
+        self.choice = FeatureChoice()
+        self.marks = Marks(data, home, reviewer)
+        self.scoring = Scoring(self)
+        self.runs: dict[str, Run] = {}
+        self.analysed = data  # `base`, cut to the scope
+        self.param.watch(self._rescope, "scope")
+
+    @property
+    def one_row(self) -> Dataset:
+        """The first object alone, on which an expression can be tried at no cost."""
+        return self.data.take(np.arange(1))
+
+    def linked_choice(self) -> LinkedChoice:
+        return LinkedChoice(self.choice, lambda text: bool(self._sources([text])))
+
+    def run(
+        self,
+        name: str,
+        analysis: str | None = None,
+        *,
+        choice: FeatureChoice | None = None,
+        publish: bool = True,
+        **settings: Any,
+    ) -> Run:
+        """The run of this name, made on first asking. `analysis` defaults to the name.
+
+        With a `choice` its features follow that. One that does not `publish` adds no columns.
+        """
+        if name not in self.runs:
+            run = Run(self, name, create(analysis or name, **settings), choice, publish)
+            run.param.watch(lambda _: run.columns and self.param.trigger("staleness"), "state")
+            self.runs[name] = run
+        return self.runs[name]
+
+    def input_for(self, run: Run) -> tuple[Dataset, np.ndarray | None]:
+        """The objects in scope, with only the derived columns that `run` reads.
+
+        Leaving out the others keeps its cache key, and what a worker is sent, free of them.
+        """
+        self._refuse_cycle(run)
+        rows = self.scope.rows if self.scope else None
+        sources = self._sources(run.analysis.reads())
+        columns = {
+            name: column if rows is None else column.with_values(column.values[rows])
+            for source in sources
+            for name, column in source.columns.items()
+        }
+        return self.analysed.with_columns(columns, [(s.name, s.key) for s in sources]), rows
+
+    def publish(self, run: Run) -> None:
+        """Put a run's new columns in the data, and rerun what was built on the old ones."""
+        runs = [each for each in self.runs.values() if each.publish]
+        columns = {name: column for each in runs for name, column in each.columns.items()}
+        readers = self._readers(run)
+        self.data = self.base.with_columns(columns, [(each.name, each.key) for each in runs])
+        for reader in {*readers, *self._readers(run)}:
+            reader.invalidate()
+
+    def is_stale(self, text: str | None) -> bool:
+        """Whether a column or expression comes from a run that no longer matches its inputs."""
+        sources = self._upstream([text] if text else [])
+        return any(source.state in ("stale", "failed", "cancelled") for source in sources)
+
+    def version(self, *texts: str | None) -> tuple[object, ...]:
+        """Something that changes when the values of these columns or expressions do."""
+        return (*texts, *(source.key for source in self._sources(filter(None, texts))))
+
+    def choices(self, numeric: bool = False) -> dict[str, str]:
+        """The columns that a control can offer, by the text that it shows for them."""
+        stale = {
+            name
+            for run in self.runs.values()
+            if self.is_stale(next(iter(run.columns), None))
+            for name in run.columns
+        }
+        return {
+            f"{name} (out of date)" if name in stale else name: name
+            for name, column in self.data.columns.items()
+            if column.numeric or not numeric
+        }
+
+    def periods(self, rows: Iterable[int]) -> list[float | None]:
+        """The period in days to fold each object on: one chosen by hand, else one found."""
+        chosen = self.marks.periods
+        found = self.data.columns.get("period.period")
+        values = (chosen.get(row) or (found and found.values[row]) for row in rows)
+        return [float(value) if value and value > 0 else None for value in values]
+
+    def _sources(self, texts: Iterable[str]) -> list[Run]:
+        names: set[str] = set()
+        for text in texts:
+            try:
+                names |= names_in(self.data, text)
+            except InputError:
+                continue  # whoever evaluates it will name the fault
+        derived = names - self.base.columns.keys()
+        return [run for run in self.runs.values() if run.publish and derived & run.columns.keys()]
+
+    def _readers(self, run: Run) -> list[Run]:
+        others = (each for each in self.runs.values() if each is not run)
+        return [each for each in others if run in self._sources(each.analysis.reads())]
+
+    def _upstream(self, texts: Iterable[str]) -> list[Run]:
+        found = self._sources(texts)
+        for run in found:  # grows as it goes
+            found += [each for each in self._sources(run.analysis.reads()) if each not in found]
+        return found
+
+    def _refuse_cycle(self, run: Run) -> None:
+        if run in self._upstream(run.analysis.reads()):
+            raise InputError(
+                f"{run.analysis.title} cannot use its own results, or anything built on them. "
+                f"Take the columns that come from {run.name} out of its features."
+            )
+
+    def _rescope(self, *_: object) -> None:
+        self.analysed = self.base.take(self.scope.rows) if self.scope else self.base
+        for run in list(self.runs.values()):
+            run.invalidate()

@@ -1,0 +1,85 @@
+"""What a person has said about objects, as views see it: labels, and periods chosen by hand."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import param
+
+from explorer.data.dataset import Dataset
+from explorer.errors import InputError
+from explorer.workbench.labels import Label, LabelSet, label_set_names
+
+
+class Marks(param.Parameterized):
+    """The label set in use. A write is on disk when it returns, or has raised `InputError`.
+
+    Reading never raises: a store that cannot be read shows as `problem`, and as no labels.
+    """
+
+    label_set = param.String(
+        default="default",
+        label="Label set",
+        doc="Each name is an independent set of labels for this data. Type a new one to start it.",
+    )
+    changed = param.Event(doc="The labels changed.")
+    period_changed = param.Event(doc="A period was chosen by hand, or let go.")
+    problem = param.String()
+
+    def __init__(self, data: Dataset, home: Path | None, reviewer: str | None) -> None:
+        super().__init__()
+        self._data, self._home, self._reviewer = data, home, reviewer
+        self.param.watch(self._reopen, "label_set")
+
+    @cached_property
+    def store(self) -> LabelSet:
+        return LabelSet(self._data, self.label_set, self._home, self._reviewer)
+
+    @property
+    def labels(self) -> dict[int, Label]:
+        """By row, with what other tabs and processes have written."""
+        try:
+            return self.store.by_row()
+        except InputError as error:
+            self.problem = str(error)
+            return {}
+
+    @property
+    def periods(self) -> dict[int, float]:
+        try:
+            return self.store.kept("period")
+        except InputError as error:
+            self.problem = str(error)
+            return {}
+
+    def names(self) -> list[str]:
+        known = [] if self.problem else label_set_names(self._data, self._home)
+        return sorted({*known, "default", self.label_set})
+
+    def put(
+        self, rows: Sequence[int], score: int, tags: Sequence[str] = (), note: str = ""
+    ) -> None:
+        self.store.put(rows, score, tags, note)
+        self.param.trigger("changed")
+
+    def remove(self, rows: Sequence[int]) -> None:
+        self.store.remove(rows)
+        self.param.trigger("changed")
+
+    def undo(self) -> list[int]:
+        rows = list(self.store.undo())
+        self.param.trigger("changed")
+        return rows
+
+    def settle(self, adopt: bool) -> None:
+        self.store.settle(adopt)
+        self.param.trigger("changed", "period_changed")
+
+    def keep_period(self, row: int, period: float | None) -> None:
+        self.store.keep(row, "period", period)
+        self.param.trigger("period_changed")
+
+    def _reopen(self, *_: object) -> None:
+        vars(self).pop("store", None)
+        self.problem = ""
+        self.param.trigger("changed", "period_changed")

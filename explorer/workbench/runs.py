@@ -1,0 +1,157 @@
+"""An analysis as the workbench keeps it: its settings, its latest result, and its state."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import param
+
+from explorer.analyses.base import Analysis, Result
+from explorer.data.columns import Column
+from explorer.data.dataset import Dataset
+from explorer.errors import InputError
+from explorer.workbench.features import FeatureChoice
+from explorer.workbench.jobs import analysis_key, analysis_work
+
+if TYPE_CHECKING:
+    from explorer.workbench.bench import Workbench
+
+
+class Run(param.Parameterized):
+    """One named use of an analysis. Its result's columns join the data as `name.column`.
+
+    While `live` it reruns whenever its settings or inputs change; otherwise it only goes stale.
+    `result` is in the order of `input`, which is all of the objects or only those analysed:
+    `spread` and `position` translate.
+    """
+
+    result = param.ClassSelector(class_=Result, default=None)
+    frame = param.ClassSelector(class_=Result, default=None, doc="The unfinished result, if any.")
+    state = param.Selector(objects=["stale", "running", "done", "failed", "cancelled"])
+    problem = param.String()
+    live = param.Boolean()
+
+    def __init__(
+        self,
+        bench: "Workbench",
+        name: str,
+        analysis: Analysis,
+        choice: FeatureChoice | None = None,
+        publish: bool = True,
+    ) -> None:
+        super().__init__(name=name)
+        self.analysis = analysis
+        self.publish = publish
+        self.input: Dataset = bench.base  # what `result` was computed from
+        self.rows: np.ndarray | None = None  # where those objects are, if they are not all
+        self.key = ""
+        self.settings = analysis.settings()  # those that made `result`
+        self.columns: dict[str, Column] = {}
+        self._bench = bench
+        self._choice = choice
+        self._frame_rows: np.ndarray | None = None
+        self._copy_choice()
+        analysis.param.watch(self.invalidate, list(analysis.settings()))
+        if choice:
+            choice.param.watch(self._copy_choice, ["features", "scaling"])
+        self.param.watch(self._wake, "live")
+
+    def invalidate(self, *_: object) -> None:
+        """Its settings or inputs have changed."""
+        if self.live:
+            self.start()
+        else:
+            self._bench.jobs.cancel(self._slot)
+            self.state = "stale"
+
+    def start(self) -> None:
+        try:
+            data, rows = self._bench.input_for(self)
+            key, quick = analysis_key(self.analysis, data), self.analysis.is_quick(data)
+        except InputError as error:
+            self._bench.jobs.cancel(self._slot)
+            self._stop("failed", str(error))
+            return
+        settings = self.analysis.settings()
+        self._frame_rows = rows
+        self.param.update(state="running", problem="")
+        self._bench.jobs.submit(
+            self._slot,
+            analysis_work(self.analysis, data),
+            key=key,
+            title=self.analysis.title,
+            worker=not quick,
+            done=lambda result: self._finish(result, data, rows, key, settings),
+            frame=lambda frame: setattr(self, "frame", frame),
+            failed=lambda message: self._stop("failed", message),
+            cancelled=lambda: self._stop("cancelled", ""),
+        )
+
+    def spread(self, values: np.ndarray) -> np.ndarray:
+        """Values in the order of `input`, laid out over all objects: NaN or -1 for the rest."""
+        return _spread(values, self.rows, len(self._bench.base))
+
+    def position(self, row: int | None) -> int | None:
+        """Where an object is in `input` and `result`, or None if it was not analysed."""
+        if row is None or self.rows is None:
+            return row
+        place = int(np.searchsorted(self.rows, row))
+        return place if place < len(self.rows) and self.rows[place] == row else None
+
+    def latest(self, column: str) -> np.ndarray | None:
+        """A result column over all objects, from the unfinished frame while there is one."""
+        if self.frame is not None and column in self.frame.columns:
+            values = self.frame.columns[column].to_numpy()
+            return _spread(values, self._frame_rows, len(self._bench.base))
+        finished = self.columns.get(f"{self.name}.{column}")
+        return None if finished is None else finished.values
+
+    @property
+    def kind(self) -> str:
+        """The name that `explorer.run` knows its analysis by."""
+        return type(self.analysis).__module__.rpartition(".")[2]
+
+    @property
+    def _slot(self) -> str:
+        return f"run {self.name} {id(self)}"
+
+    def _copy_choice(self, *_: object) -> None:
+        if self._choice:
+            self.analysis.param.update(features=self._choice.features, scaling=self._choice.scaling)
+
+    def _wake(self, *_: object) -> None:
+        if self.live and self.state in ("stale", "cancelled"):
+            self.start()
+
+    def _stop(self, state: str, problem: str) -> None:
+        self.param.update(frame=None, state=state, problem=problem)
+
+    def _finish(
+        self, result: Result, data: Dataset, rows: np.ndarray | None, key: str, settings: dict
+    ) -> None:
+        changed = key != self.key
+        self.input, self.rows, self.key, self.settings = data, rows, key, settings
+        if changed:
+            self.columns = {
+                f"{self.name}.{name}": Column(
+                    self.spread(values.to_numpy()),
+                    unit=result.units.get(name, ""),
+                    description=f"{name}, from {self.analysis.title}",
+                    categorical=name in self.analysis.categorical,
+                    derived=True,
+                )
+                for name, values in result.columns.items()
+            }
+        # Views that hear of the result can already find its columns in the data.
+        with param.parameterized.batch_call_watchers(self):
+            self.param.update(result=result, frame=None, state="done")
+            if changed and self.publish:
+                self._bench.publish(self)
+
+
+def _spread(values: np.ndarray, rows: np.ndarray | None, size: int) -> np.ndarray:
+    if rows is None:
+        return values
+    blank = {"i": -1, "b": False, "O": ""}.get(values.dtype.kind, np.nan)
+    whole = np.full((size, *values.shape[1:]), blank, np.result_type(values.dtype, np.bool_))
+    whole[rows] = values
+    return whole
