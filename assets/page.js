@@ -1,0 +1,38 @@
+// What the page's parts share. Text goes in through `h`, as text nodes and attribute values only.
+window.explorer = (() => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(document.getElementById("part-styles").textContent);
+
+  function h(tag, attributes, ...children) {
+    const node = document.createElement(tag);
+    for (const [name, value] of Object.entries(attributes)) {
+      if (typeof value === "function") node[name] = value;
+      else if (value !== null && value !== undefined && value !== false) node.setAttribute(name, value);
+    }
+    node.append(...children);
+    return node;
+  }
+
+  // Nodes already in place are left alone, so that they keep the focus and any drag.
+  function arrange(parent, nodes) {
+    for (const old of [...parent.children]) if (!nodes.includes(old)) old.remove();
+    nodes.forEach((node, index) => parent.children[index] === node || parent.insertBefore(node, parent.children[index] ?? null));
+  }
+
+  function adopt(el) {
+    const root = el.getRootNode();
+    if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
+    el.classList.add("part");
+    return { h, arrange };
+  }
+
+  const look = document.documentElement.dataset;
+  look.theme = localStorage.getItem("explorer-theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+
+  function switchTheme() {
+    localStorage.setItem("explorer-theme", (look.theme = look.theme === "dark" ? "light" : "dark"));
+    for (const view of Bokeh.index.all_views()) view.request_repaint?.();
+  }
+
+  return { parts: {}, adopt, switchTheme };
+})();

@@ -1,0 +1,73 @@
+"""A panel of controls, kept in step with their parameters."""
+
+import itertools
+from collections.abc import Iterable
+from typing import Any
+
+import param
+
+from explorer.errors import InputError
+from explorer.plots.controls import Bar, Button, Control, Item, now
+from explorer.plots.part import Part, script
+
+
+class Form(Part):
+    """It refreshes itself after each use and when a control's parameter changes. Call `refresh`
+    when anything else changes that an item's functions read.
+    """
+
+    values = param.Dict(default={})
+
+    _esm = script("form")
+
+    def __init__(
+        self, *items: Item, inline: bool = False, more: str = "More", **layout: Any
+    ) -> None:
+        super().__init__(**layout)
+        self._look = {"inline": inline, "more": more}
+        self._items: dict[str, Item] = {}
+        self._keys = map(str, itertools.count())
+        self._watchers: list[param.parameterized.Watcher] = []
+        self._problem: list[str] = []
+        self._in_use = False
+        self.set_items(items)
+
+    def set_items(self, items: Iterable[Item]) -> None:
+        for watcher in self._watchers:
+            watcher.inst.param.unwatch(watcher)
+        known = {item: key for key, item in self._items.items()}
+        self._items = {known.get(item) or next(self._keys): item for item in items}
+        self._watchers = [
+            item.owner.param.watch(self.refresh, item.name, precedence=1)
+            for item in self._items.values()
+            if isinstance(item, Control)
+        ]
+        self.refresh()
+
+    def refresh(self, *_: object) -> None:
+        if self._in_use:
+            return
+        shown = {key: item for key, item in self._items.items() if now(item.visible)}
+        fields = [{"key": key, "more": item.more, **item.spec()} for key, item in shown.items()]
+        self.param.update(
+            state={**self._look, "fields": fields, "problem": self._problem},
+            values={
+                key: item.value() for key, item in shown.items() if isinstance(item, Control | Bar)
+            },
+        )
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        item = self._items.get(message["key"])
+        if not isinstance(item, Button | Control) or not (now(item.visible) and now(item.enabled)):
+            return
+        self._problem, self._in_use = [], True
+        try:
+            if isinstance(item, Button):
+                item.action()
+            else:
+                item.set(message["value"])
+        except InputError as error:
+            self._problem = [message["key"], str(error)]
+        finally:
+            self._in_use = False
+            self.refresh()

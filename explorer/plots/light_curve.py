@@ -1,0 +1,104 @@
+"""One light curve: points with error bars by band, folded if a period is known."""
+
+from typing import Any
+
+import numpy as np
+import param
+
+from explorer.data.objects import LightCurve
+from explorer.plots.chart import Chart
+from explorer.plots.colours import BLUE, CATEGORIES, GREEN, ORANGE, PINK, RED
+from explorer.plots.controls import Control, Item
+from explorer.plots.spans import extent
+
+_USUAL = {
+    "u": CATEGORIES[6],
+    "B": BLUE,
+    "g": GREEN,
+    "V": GREEN,
+    "r": RED,
+    "R": RED,
+    "i": ORANGE,
+    "z": PINK,
+}
+MOST_BARS = 3000
+
+
+def band_colours(bands: np.ndarray) -> dict[str, str]:
+    """A colour for each band present, blue to red for the usual ones."""
+    present = list(dict.fromkeys(bands.tolist()))
+    colours = {band: colour for band, colour in _USUAL.items() if band in present}
+    if len(set(colours.values())) < len(colours):
+        colours = {}
+    spare = [colour for colour in CATEGORIES if colour not in colours.values()]
+    others = sorted(band for band in present if band not in colours)
+    return colours | {band: spare[index % len(spare)] for index, band in enumerate(others)}
+
+
+def phases(curve: LightCurve, period: float) -> np.ndarray:
+    """From 0 to 1, counted from the first point."""
+    return (curve.time - curve.time[0]) / period % 1
+
+
+class LightCurvePlot(param.Parameterized):
+    folded = param.Boolean(
+        default=True, label="Fold", doc="Fold the curve on its period, where one is known."
+    )
+
+    def __init__(self, name: str = "Light curve", height: int | None = None) -> None:
+        super().__init__()
+        self.chart = Chart(name, height=height)
+        self.chart.legend.orientation = "horizontal"
+        self._curve: LightCurve | None = None
+        self._period: float | None = None
+        self._layers: list[str] = []
+        self.param.watch(lambda _: self.show(self._curve, self._period), "folded")
+
+    def __panel__(self) -> Any:
+        return self.chart.pane
+
+    def controls(self, more: bool = False) -> list[Item]:
+        return [Control(self, "folded", more=more)]
+
+    def show(self, curve: LightCurve | None, period: float | None = None) -> None:
+        self._curve, self._period, chart = curve, period, self.chart
+        if curve is None or not len(curve.time):
+            chart.hide()
+            chart.say("This object has no usable light curve.")
+            return
+        period = period if self.folded else None
+        x = phases(curve, period) if period else curve.time - np.floor(curve.time[0])
+        self._draw_bands(curve, x)
+        what = "magnitude" if curve.magnitudes else f"flux [{curve.unit}]" if curve.unit else "flux"
+        chart.say("")
+        chart.label(
+            f"{chart.figure.name} · {period:.7g} d" if period else chart.figure.name,
+            "phase" if period else f"days since {np.floor(curve.time[0]):.0f}",
+            what,
+        )
+        low, high = extent(curve.value, flip=curve.magnitudes, pad=0.08)
+        headroom = 0.15 * (high - low) * (len(self._layers) > 2)  # for the legend
+        chart.frame((-0.02, 1.02) if period else extent(x), (low, high + headroom))
+
+    def _draw_bands(self, curve: LightCurve, x: np.ndarray) -> None:
+        colours, layers = band_colours(curve.band), []
+        for index, (band, colour) in enumerate(colours.items()):
+            here = curve.band == band
+            at, value = x[here], curve.value[here]
+            if curve.error is not None and len(x) <= MOST_BARS:
+                ends = {"y0": value - curve.error[here], "y1": value + curve.error[here]}
+                layers.append(f"errors {index}")
+                self.chart.draw(
+                    layers[-1], "segment", x0=at, x1=at, color=colour, alpha=0.4, **ends
+                )
+            layers.append(f"band {index}")
+            style = {
+                "size": 4 if len(x) <= MOST_BARS else 2,
+                "fill_color": colour,
+                "line_color": None,
+            }
+            legend = band if len(colours) > 1 else ""
+            self.chart.draw(layers[-1], "scatter", x=at, y=value, legend=legend, **style)
+        for unused in set(self._layers) - set(layers):
+            self.chart.hide(unused)
+        self._layers = layers
