@@ -31,6 +31,8 @@ def _row(figure: Figure) -> str:
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or _names():
-        print(f"\n### `{name}`\n\n| What | Explorer | Peer | Ratio | Target |\n|---|---|---|---|---|")
+        print(
+            f"\n### `{name}`\n\n| What | Explorer | Peer | Ratio | Target |\n|---|---|---|---|---|"
+        )
         for figure in import_module(f"benchmarks.{name}").measure():
             print(_row(figure), flush=True)

@@ -1,0 +1,87 @@
+"""Everything on the page that belongs to one open dataset."""
+
+from collections.abc import Callable
+from typing import Any
+
+from explorer.data.demos import DEMOS
+from explorer.data.expressions import evaluate
+from explorer.plots.controls import Button, Control, Note
+from explorer.plots.form import Form
+from explorer.plots.layout import card, row, stack
+from explorer.plots.legend import Legend
+from explorer.plots.scene import Scene
+from explorer.plots.text import Line, Text
+from explorer.shell.drawer import Drawer
+from explorer.shell.inspector import Inspector
+from explorer.workbench.bench import Workbench
+from explorer.workspaces.base import Workspace, workspace_class
+
+
+class Desk:
+    """Workspaces are made when first opened, and keep their state while another is in front."""
+
+    def __init__(self, bench: Workbench, open_source: Callable[[str], None]) -> None:
+        self.bench = bench
+        self.inspector = Inspector(bench)
+        self.drawer = Drawer(bench)
+        self.colours = _colour_bar(bench)
+        self.spaces: dict[str, Workspace] = {}
+        self.front: Workspace | None = None
+        self._controls: dict[str, Any] = {}
+        self._open_source = open_source
+
+    def bring(self, name: str) -> tuple[Any, Any]:
+        """Put a workspace in front, and return its controls and plots."""
+        self.leave()
+        kind = workspace_class(name)
+        if reason := kind.unfit(self.bench.base):
+            return stack(), self._offer(reason, kind.demo)
+        if name not in self.spaces:
+            self.spaces[name] = space = kind(self.bench)
+            self._controls[name] = stack(space.form, _notes(space))
+        self.front = space = self.spaces[name]
+        choice = getattr(space, "choice", self.bench.choice)
+        self.inspector.param.update(draws_object=not space.shows_object, choice=choice)
+        space.active = True
+        return self._controls[name], space.plots
+
+    def leave(self) -> None:
+        if self.front:
+            self.front.active = False
+        self.front, self.inspector.draws_object = None, True
+
+    def _offer(self, reason: str, name: str) -> Any:
+        demo = DEMOS[name]
+        button = Button(
+            f"Open {demo.title}", lambda: self._open_source(f"demo:{name}"), demo.description, True
+        )
+        middle = {"align": "center", "max_width": 440, "margin": (90, 0)}
+        return card(Form(Note(reason, "title"), Note(demo.description), button, **middle))
+
+
+def _notes(space: Workspace) -> Text:
+    text = Text()
+
+    def update() -> None:
+        heading = [Line("What was done", "heading")] if space.notes else []
+        text.show(*heading, *(Line(note, "quiet") for note in space.notes))
+
+    space.follow(update, (space, "notes"))
+    return text
+
+
+def _colour_bar(bench: Workbench) -> Any:
+    scene = Scene(bench, active=True)
+    chooser = Control(
+        bench,
+        "colour",
+        kind="free",
+        blank="none",
+        options=bench.choices,
+        check=lambda text: text in bench.data.columns or evaluate(bench.one_row, text),
+    )
+    form = Form(chooser, inline=True, width=220, sizing_mode=None, css_classes=["below"])
+    scene.follow(form.refresh, (bench, "data", "staleness"))
+    bar = row((form, 0), Legend(scene))
+    bar.param.update(sizing_mode="stretch_width", styles={**bar.styles, "align-items": "center"})
+    return bar

@@ -1,0 +1,95 @@
+"""The Export dialog: the table, the selection or the labels, as a download."""
+
+import re
+from collections.abc import Callable
+
+import param
+
+from explorer.errors import InputError
+from explorer.plots.controls import Button, Control, Note
+from explorer.plots.form import Form
+from explorer.workbench.bench import Workbench
+from explorer.workbench.tables import Export, object_table
+
+MOST_CELLS = 50_000_000
+
+
+class Exporter(param.Parameterized):
+    what = param.Selector(
+        objects={"All objects": "table", "Selection": "selection", "Labels": "labels"},
+        label="What",
+        doc="Objects come with every column that an analysis has added.",
+    )
+    format = param.Selector(
+        objects={
+            "CSV": "csv",
+            "ECSV": "ecsv",
+            "FITS": "fits",
+            "Parquet": "parquet",
+            "VOTable": "vot",
+        },
+        label="Format",
+        doc="All but CSV also hold the units, and the settings that made each derived column.",
+    )
+    problem = param.String()
+
+    def __init__(self, bench: Workbench, download: Callable[[str, bytes], None]) -> None:
+        super().__init__(what="selection" if bench.selection.now else "table")
+        self._bench, self._download = bench, download
+        self.form = Form(
+            Control(self, "what", kind="segments"),
+            Control(self, "format", kind="segments"),
+            Note(lambda: f"{self._count():,} rows"),
+            Button("Download", self._start, "Save the file on this computer.", primary=True),
+            Note(lambda: self.problem, "error"),
+        )
+        self.param.watch(self.form.refresh, "problem")
+
+    def _count(self) -> int:
+        bench = self._bench
+        if self.what == "labels":
+            return len(bench.marks.labels)
+        selection = bench.selection.now
+        return len(bench.base) if self.what == "table" else selection.count if selection else 0
+
+    def _start(self) -> None:
+        from explorer.data.export import table_bytes
+
+        bench, format = self._bench, self.format
+        if not self._count():
+            raise InputError(
+                "Nothing is labelled yet." if self.what == "labels" else "Nothing is selected."
+            )
+        if self._count() * len(bench.data.columns) > MOST_CELLS:
+            raise InputError(
+                f"{self._count():,} rows of {len(bench.data.columns)} columns are past the limit of "
+                f"{MOST_CELLS:,} values for a download. Select fewer, or use `explorer run`."
+            )
+        make = self._maker()
+
+        def work(_: object) -> bytes:
+            table = make()
+            return table_bytes(
+                table.frame,
+                format,
+                units=table.units,
+                descriptions=table.descriptions,
+                meta=table.meta,
+            )
+
+        name = re.sub(r"\W+", "-", f"{bench.base.name} {self.what}").strip("-")
+        self.problem = ""
+        bench.jobs.submit(
+            "export",
+            work,
+            title="Exporting",
+            done=lambda content: self._download(f"{name}.{format}", content),
+            failed=lambda message: setattr(self, "problem", message),
+        )
+
+    def _maker(self) -> Callable[[], Export]:
+        bench = self._bench
+        if self.what == "labels":
+            frame = bench.marks.store.frame()
+            return lambda: Export(frame, {}, {}, {"label_set": bench.marks.label_set})
+        return object_table(bench, bench.selection.now.rows if self.what == "selection" else None)

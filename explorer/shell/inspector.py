@@ -1,0 +1,187 @@
+"""On the right: the current object, its score, its neighbours and its values."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+import param
+
+from explorer.analyses.neighbours import nearest
+from explorer.data.dataset import Dataset
+from explorer.errors import InputError
+from explorer.plots.controls import Button, Control, Item, Note
+from explorer.plots.current import CurrentObject
+from explorer.plots.form import Form
+from explorer.plots.grid import Grid, as_text
+from explorer.plots.layout import stack
+from explorer.plots.scene import Scene
+from explorer.plots.text import Line, Text
+from explorer.workbench.bench import Workbench
+from explorer.workbench.features import FeatureChoice
+
+NEIGHBOURS = 5
+MOST_VALUES = 300
+USUAL_TAGS = ("artefact", "extreme", "unknown")
+_SEARCHABLE = 1_000_000  # more ids than this are matched whole, and not by a part
+
+
+class Inspector(Scene):
+    object_id = param.String(
+        label="Object", doc="Type an id, or part of one, to go to that object."
+    )
+    draws_object = param.Boolean(default=True)
+    choice = param.ClassSelector(class_=FeatureChoice, doc="What neighbours are near in.")
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench, active=True, choice=bench.choice)
+        drawn = self.part(lambda: self.draws_object, (self, "draws_object"))
+        current = CurrentObject(drawn, height=190)
+        self._pictures = stack(*current.charts, Form(*current.controls(more=True), more="Display"))
+        self._scores = Form(*self._score_items())
+        self._links = Text()
+        self._neighbours = Grid(
+            "Nearest neighbours", lambda row: setattr(bench, "current", row), css_classes=["fitted"]
+        )
+        self._values = Grid("Values", css_classes=["fitted"])
+        search = Form(Control(self, "object_id", check=self._find))
+        self.view = stack(
+            search, self._pictures, self._scores, self._neighbours, self._links, self._values
+        )
+        self.follow(self._show_pictures, (self, "draws_object"))
+        self.follow(self._update, (bench, "current", "data"))
+        self.follow(
+            self._list_neighbours,
+            (bench, "current"),
+            (self, "choice"),
+            (bench.choice, "features", "scaling"),
+        )
+        self.follow(
+            self._scores.refresh,
+            (bench, "current"),
+            (bench.marks, "changed"),
+            (bench.scoring, "problem"),
+        )
+        self.param.watch(lambda _: self._name_current(), "object_id")
+
+    def _score_items(self) -> list[Item]:
+        scoring = self.bench.scoring
+
+        def button(score: int) -> Button:
+            return Button(
+                str(score),
+                lambda: scoring.score(score),
+                f"Score this object {score}, where 0 is dull and 5 most interesting.",
+                primary=lambda: scoring.label is not None and scoring.label.score == score,
+            )
+
+        def tags() -> list[str]:
+            used = (tag for label in self.bench.marks.labels.values() for tag in label.tags)
+            return list(dict.fromkeys([*USUAL_TAGS, *used]))
+
+        return [
+            Note(self._verdict),
+            *map(button, range(6)),
+            Note(lambda: scoring.problem, "error"),
+            Control(scoring, "tags", options=tags, prompt="New tag…"),
+            Control(scoring, "note"),
+        ]
+
+    def _verdict(self) -> str:
+        scoring = self.bench.scoring
+        if label := scoring.label:
+            return f"Scored {label.score} by {label.reviewer}"
+        unsaved = scoring.tags or scoring.note
+        return (
+            "Score it to save its tags and note"
+            if unsaved
+            else "Score, from dull to most interesting"
+        )
+
+    def _show_pictures(self) -> None:
+        data = self.bench.base
+        attached = bool(data.spectra or data.light_curves or data.images)
+        self._pictures.visible = self.draws_object and attached
+
+    def _find(self, text: str) -> None:
+        data = self.bench.base
+        row = int(data.rows_of([text])[0])
+        if row < 0 and text and len(data) <= _SEARCHABLE:
+            part = text.casefold()
+            row = next((row for row, id in enumerate(data.ids) if part in id.casefold()), -1)
+        if row < 0:
+            raise InputError(f"No object has the id “{text}”.")
+        self.bench.current = row
+
+    def _name_current(self) -> None:
+        self.object_id = self.bench.base.id_at(self.bench.current)
+
+    def _update(self) -> None:
+        data, row = self.bench.data, self.bench.current
+        self._name_current()
+
+        def show(found: tuple[list[Any], list[str], list[Line]]) -> None:
+            self._values.show(["column", "value"], found[0], hints=found[1])
+            self._links.show(*found[2])
+
+        self.paint(self._values, lambda: (*_values(data, row), _links(data, row)), show)
+
+    def _list_neighbours(self) -> None:
+        data, row = self.bench.data, self.bench.current
+        features, scaling = self.choice.features, self.choice.scaling
+        header = ["nearest neighbours", "distance", *filter(None, [data.roles.label])]
+
+        def find() -> tuple[list[int], list[Any]]:
+            rows, distances = nearest(data, features, scaling, row, NEIGHBOURS)
+            columns = [data.ids_at(rows), [f"{distance:.3g}" for distance in distances]]
+            columns += [data.columns[name].at(rows) for name in header[2:]]
+            return rows.tolist(), list(zip(*columns, strict=True))
+
+        self.paint(
+            self._neighbours,
+            find,
+            lambda found: self._neighbours.show(
+                header, found[1], keys=found[0], empty="It has no features to compare."
+            ),
+            lambda message: self._neighbours.show(header, [], empty=message),
+        )
+
+
+def _value(data: Dataset, name: str, row: int) -> Any:
+    return data.columns[name].at(np.array([row]))[0]
+
+
+def _values(data: Dataset, row: int) -> tuple[list[Any], list[str]]:
+    """Each value with its error and unit, and the columns' descriptions."""
+    errors = data.roles.errors
+    names = [name for name in data.columns if name not in {*errors.values(), data.roles.id}]
+    names = names[:MOST_VALUES] + [
+        name for name in names[MOST_VALUES:] if data.columns[name].derived
+    ]
+    one, cells = data.take(np.array([row])), []
+    for name in names:
+        text = as_text(one.column(name)[0])
+        if text not in ("—", ""):
+            limit = one.is_limit(name)
+            error = one.column(errors[name])[0] if name in errors else np.nan
+            if limit is not None and limit[0]:
+                text += " (limit)"
+            elif np.isfinite(error):
+                text += f" ± {error:.2g}"
+            text = f"{text} {data.columns[name].unit}".strip()
+        cells.append((name, text))
+    return cells, [data.columns[name].description for name in names]
+
+
+def _links(data: Dataset, row: int) -> list[Line]:
+    if not (data.roles.ra and data.roles.dec):
+        return []
+    ra, dec = (float(_value(data, name, row)) for name in (data.roles.ra, data.roles.dec))
+    if not (np.isfinite(ra) and abs(dec) <= 90):
+        return []
+    place = f"{ra % 360:.6f} {dec:+.6f}"
+    simbad = urlencode({"Coord": place, "Radius": 10, "Radius.unit": "arcsec"})
+    aladin = urlencode({"target": place, "fov": 0.05})
+    return [
+        Line("SIMBAD", "link", f"https://simbad.cds.unistra.fr/simbad/sim-coo?{simbad}"),
+        Line("Aladin sky viewer", "link", f"https://aladin.cds.unistra.fr/AladinLite/?{aladin}"),
+    ]
