@@ -20,6 +20,7 @@ def pins() -> dict[str, str]:
     pending = list(
         map(Requirement, project["dependencies"] + project["optional-dependencies"]["test"])
     )
+    pending += map(Requirement, ["hatchling", "editables"])
     found, seen = {}, set()
     while pending:
         requirement = pending.pop()

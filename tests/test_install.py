@@ -57,8 +57,8 @@ def install(tmp_path, monkeypatch):
 
     def install(*what):
         run(python, *PIP[1:], "install", "--ignore-installed", "--no-compile", *OFFLINE, *what)
-        code = "from explorer import resources as r; print(r.__file__, r.ASSETS, r.DEMO_DATA, sep='\\n')"
-        return [Path(line) for line in run(python, "-c", code).splitlines()]
+        code = "import explorer.resources as r; print(r.__file__, r.ASSETS, r.DEMO_DATA, sep='|')"
+        return [Path(place) for place in run(python, "-c", code).strip().split("|")]
 
     return install
 
@@ -72,8 +72,6 @@ def assert_complete(places, clone):
     assert all(place.is_relative_to(Path("env").resolve()) for place in places)
     assert files_in(places[1]) == files_in(clone / "assets")
     assert files_in(places[2]) == files_in(clone / "demo_data")
-    run("env/bin/explorer", "run", "pca", "demo:spex", "--out", "map.csv")
-    assert Path("map.csv").read_text().startswith('"id","c1","c2"')
 
 
 def assert_serves_the_app(server):
@@ -90,6 +88,8 @@ def assert_serves_the_app(server):
 def test_the_wheel_runs_with_its_demos_and_assets(clone, install):
     run(*PIP, "wheel", *OFFLINE, "--wheel-dir", "dist", clone)
     assert_complete(install(*Path("dist").glob("*.whl")), clone)
+    run("env/bin/explorer", "run", "pca", "demo:spex", "--out", "map.csv")
+    assert Path("map.csv").read_text().startswith('"id","c1","c2"')
     command = ["env/bin/explorer", "--no-browser", "--port", "0", "--home", "home"]
     with Server("home", command=command) as server:
         assert_serves_the_app(server)

@@ -73,7 +73,7 @@ def write_parquet(table: Export, stream: BinaryIO) -> None:
 
 
 def write_ecsv(table: Export, stream: BinaryIO) -> None:
-    """astropy's header over Arrow's rows: astropy would write a row starting with # as a comment."""
+    """astropy's header over Arrow's rows: astropy's own turn into comments if they start with #."""
     import pyarrow as pa
     from astropy.table import Table
     from pyarrow import csv

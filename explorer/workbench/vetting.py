@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -71,6 +72,6 @@ class Vetting:
     def _ranking(self) -> np.ndarray:
         from explorer.analyses.registry import run
 
-        chosen = {} if self.features is None else {"features": self.features}
+        chosen: dict[str, Any] = {} if self.features is None else {"features": self.features}
         result = run("isolation_forest", self.data, seed=self.seed, **chosen)
         return np.argsort(-result.columns["score"].to_numpy(), kind="stable")

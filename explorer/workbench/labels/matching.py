@@ -77,7 +77,7 @@ def exact_rows(data: Dataset, keys: Sequence[Key]) -> np.ndarray:
         return np.empty(0, dtype=np.intp)
     rows = np.array(data.rows_of([id for id, _ in keys]))
     here = np.flatnonzero(rows >= 0)
-    stored = np.array([int(keys[index][1], 16) for index in here], dtype=np.uint64)
+    stored = np.array([int(keys[index][1], 16) for index in here.tolist()], dtype=np.uint64)
     if here.size:
         rows[here[data.fingerprints.at(rows[here]) != stored]] = -1
     return rows
@@ -116,7 +116,7 @@ def _related(
     rows: np.ndarray,
 ) -> bool:
     """Whether anything but a coincidence of numbering ties `origin` to this dataset."""
-    here = np.flatnonzero(rows >= 0)
+    here = np.flatnonzero(rows >= 0).tolist()
     if origin.source and origin.source == _place(data) and (shared or not origin.columns):
         return True
     if not any(_SERIAL.fullmatch(ids[index]) for index in here):
