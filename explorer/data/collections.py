@@ -1,29 +1,167 @@
-"""Opening spectra, light curves and cutouts."""
+"""Opens spectra, light curves and cutouts, by themselves or attached to a catalogue."""
 
+import re
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from explorer.data.dataset import Dataset
-from explorer.progress import Progress, silent
+import numpy as np
+import pandas as pd
+
+from explorer.data import entries
+from explorer.data.carrying import carrying
+from explorer.data.dataset import Dataset, Kind, digest
+from explorer.data.folders import NOUNS, gather, likely_kind
+from explorer.data.found import bad_point_notes, stem, to_dataset
+from explorer.data.ids import id_texts
+from explorer.data.object_files import in_table, read_arrays
+from explorer.data.objects import Attachment
+from explorer.data.phrases import counted, listing
+from explorer.data.series import id_columns
+from explorer.data.stores import Deferred
+from explorer.data.tables import Table, read_table, read_tables
+from explorer.errors import InputError
+from explorer.progress import Progress, silent, stage
+
+_PARQUET = (".parquet", ".parq", ".pq")
+_MEASURES = ("median_flux", "median_mag", "log_chi2")
 
 
 def open_collection(
     files: list[Path],
     *,
     name: str,
-    kind: str | None = None,
-    id: str | None = None,
+    kind: Kind | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Dataset | None:
-    return None
+    """The objects in these files; None if they are tables, to be read and given to `from_table`."""
+    if options.get("table") is not None:
+        return None
+    if len(files) > 1:
+        source, inside = entries.in_folder(files, name)
+    elif files[0].suffix.lower() == ".zip":
+        source, inside = entries.in_zip(files[0])
+    else:
+        return _open_file(files[0], kind, options, progress)
+    usable = [file for file in inside if entries.is_data(file)]
+    if not usable or _are_tables(source, usable):
+        return None
+    likely = kind or likely_kind(source, usable)
+    if likely is None:
+        return None
+    reading = stage(progress, 0, 0.95 if likely == "spectra" else 0.6)
+    found, key, prints = gather(source, usable, name, likely, kind is not None, reading)
+    if others := sorted(set(inside) - set(usable)):
+        found.notes.append(f"Passed over {counted(len(others), 'other file')}: {listing(others)}.")
+    return to_dataset(found, name, key, options, stage(progress, 0.6, 1), prints)
+
+
+def _are_tables(source: entries.Source, files: list[str]) -> bool:
+    """Whether these are one zipped table, or Parquet parts, which an object's rows may span."""
+    if source.zipped:
+        return len(files) == 1 and files[0].lower().endswith((".csv", ".txt", ".tsv", ".dat"))
+    if not all(file.lower().endswith(_PARQUET) for file in files):
+        return False
+    if "=" in files[0] or source.size(files[0]) > 2**22:
+        return True
+    try:
+        part = read_table(source.root / files[0])
+    except InputError:
+        return False
+    return bool(id_columns(part) or part.nested) or stem(part.name).startswith("part")
+
+
+def _open_file(
+    path: Path, kind: Kind | None, options: dict[str, Any], progress: Progress
+) -> Dataset | None:
+    found = read_arrays(path, kind)
+    if found is None or kind not in (None, found.kind):
+        return None
+    status = path.stat()
+    stamp = status.st_size, status.st_mtime_ns
+    if found.table is not None:
+        found.items = Deferred(partial(_read_again, path, found.kind, stamp), found.items)
+    return to_dataset(found, path.name, digest(path, stamp), options, progress)
+
+
+def _read_again(path: Path, kind: Kind, stamp: tuple[int, int]) -> Attachment[Any]:
+    same = path.exists() and (path.stat().st_size, path.stat().st_mtime_ns) == stamp
+    found = read_arrays(path, kind) if same else None
+    if found is None:
+        raise InputError(f"{path.name} has changed or moved since it was opened. Open it again.")
+    return found.items
 
 
 def from_table(
-    table: Any, *, kind: str | None = None, id: str | None = None, **options: Any
+    table: Table, *, kind: Kind | None = None, progress: Progress = silent, **options: Any
 ) -> Dataset | None:
-    return None
+    """The spectra or light curves in a table; None if it is an ordinary catalogue."""
+    found = in_table(table, kind, options.get("id"), in_folder=False)
+    if found is None:
+        return None
+    if kind is None:
+        found.notes.append('If each row is an object of its own, open it with the kind "table".')
+    if found.table is None:
+        options = {**options, "id": None}
+    return to_dataset(found, table.name, table.key, options, progress)
 
 
-def attach(data: Dataset, kind: str, files: list[Path], progress: Progress = silent) -> Dataset:
-    raise NotImplementedError
+def attach(data: Dataset, kind: Any, files: list[Path], progress: Progress = silent) -> Dataset:
+    """`data`, with the items in these files given to the objects of the same ids."""
+    other = _open_as(kind, files, stage(progress, 0, 0.7))
+    rows, by = _match(data, other)
+    lacking = frozenset(_MEASURES) - set(other.columns)
+    items = getattr(other, kind).take(rows)
+    result = carrying(data, kind, items, lacking=lacking, progress=stage(progress, 0.7, 1))
+    matched, noun = np.count_nonzero(rows >= 0), NOUNS[kind]
+    notes = [
+        f"{matched:,} of {len(data):,} objects have a {noun} from {other.name}, matched by {by}."
+    ]
+    if unused := other.ids_at(np.setdiff1d(np.arange(len(other)), rows)).tolist():
+        notes.append(f"Not in {data.name}, so not attached: {listing(unused)}.")
+    notes += [note for note in other.notes if note not in bad_point_notes(other)]
+    notes += bad_point_notes(result) if kind == "light_curves" else []
+    if kind == "spectra" and data.roles.redshift is None and other.roles.redshift:
+        result = _with_redshifts(result, other, other.roles.redshift, rows)
+    return replace(result, key=digest(data.key, kind, other.key), notes=[*data.notes, *notes])
+
+
+def _open_as(kind: Kind, files: list[Path], progress: Progress) -> Dataset:
+    name = files[0].name if len(files) == 1 else entries.in_folder(files, "")[0].root.name
+    data = open_collection(files, name=name, kind=kind, progress=progress)
+    if data is None:
+        parts = [file for file in files if file.suffix.lower() in _PARQUET]
+        table = read_tables(parts, name) if len(parts) > 1 else read_table((parts or files)[0])
+        data = from_table(table, kind=kind, progress=progress)
+    if data is None:
+        raise InputError(f"{name} holds no {NOUNS[kind]} that Explorer can find.")
+    return data
+
+
+def _match(data: Dataset, other: Dataset) -> tuple[np.ndarray, str]:
+    """The row of `other` for each object, or -1; by id or else by a column of names or files."""
+    rows = np.full(len(data), -1)
+    places = data.rows_of(other.ids)
+    rows[places[places >= 0]] = np.flatnonzero(places >= 0)
+    if (places >= 0).any():
+        return rows, data.roles.id or "id"
+    index = pd.Index(other.ids, dtype=object)
+    for name, column in data.columns.items():
+        if re.search("file|path|name|id$", name, re.IGNORECASE):
+            texts = id_texts(column.values)
+            for keys in (texts, [stem(text.rpartition("/")[2]) for text in texts]):
+                if ((rows := index.get_indexer(pd.Index(keys, dtype=object))) >= 0).any():
+                    return rows, name
+    raise InputError(
+        f"No id in {other.name} (such as {other.id_at(0)!r}) is an id in {data.name} "
+        f"(such as {data.id_at(0)!r}). Choose the column of ids that names the files."
+    )
+
+
+def _with_redshifts(data: Dataset, other: Dataset, name: str, rows: np.ndarray) -> Dataset:
+    column = other.columns[name].with_values(np.where(rows >= 0, other.column(name)[rows], np.nan))
+    name = f"{name}_spectrum" if name in data.columns else name
+    roles = replace(data.roles, redshift=name)
+    return replace(data, columns={**data.columns, name: column}, roles=roles)

@@ -147,7 +147,9 @@ class _Library(Attachment[Spectrum]):
 
     def __getitem__(self, row: int) -> Spectrum:
         run = slice(self._offsets[row], self._offsets[row + 1])
-        error = self._error[run].copy() if self._error is not None and self._has_error[row] else None
+        error = (
+            self._error[run].copy() if self._error is not None and self._has_error[row] else None
+        )
         flux, bad = self._flux[run].copy(), self._bad[run].copy()
         return Spectrum(self._axis[run] / 100, flux, error, bad, medium=self._medium)
 

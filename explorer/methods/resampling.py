@@ -57,7 +57,9 @@ def _geometry(centres: Sequence[np.ndarray], edges: np.ndarray) -> tuple[np.ndar
     knots = np.insert(middle - below / 2, ends, middle[ends - 1] + above[ends - 1] / 2)
     counts, position = np.arange(len(knots), dtype=float), np.empty((len(centres), len(edges)))
     for row, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
-        position[row] = np.interp(edges, knots[start + row : end + row + 1], counts[start : end + 1])
+        position[row] = np.interp(
+            edges, knots[start + row : end + row + 1], counts[start : end + 1]
+        )
     return width, position
 
 

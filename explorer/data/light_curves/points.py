@@ -23,12 +23,11 @@ class Points:
     magnitudes: bool = True
     unit: str = ""
     days: float = 1.0  # in one unit of `time`
-    epoch: float = 0.0  # days to add
 
     def curve(self, rows: np.ndarray | slice = slice(None)) -> LightCurve:
         """The light curve that these rows make."""
         stored = self.time[rows]
-        time, value = stored.astype(float) * self.days + self.epoch, self.value[rows].astype(float)
+        time, value = stored.astype(float) * self.days, self.value[rows].astype(float)
         error = None if self.error is None else self.error[rows].astype(float)
         if error is not None and not (error > 0).any():
             error = None

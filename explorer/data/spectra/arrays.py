@@ -1,8 +1,11 @@
 """From arrays as they were stored to a spectrum."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 
-from explorer.data.objects import Spectrum
+from explorer.data.objects import Attachment, Spectrum
 from explorer.errors import InputError
 
 
@@ -49,3 +52,34 @@ def native(values: np.ndarray) -> np.ndarray:
 
 def from_inverse_variance(weight: np.ndarray) -> np.ndarray:
     return np.where(weight > 0, weight.astype(float), np.nan) ** -0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Stack(Attachment[Spectrum]):
+    """Spectra as the rows of arrays, which may be on disk. They share `wavelength` if it is 1-D."""
+
+    wavelength: np.ndarray
+    flux: Any
+    error: Any = None
+    weight: Any = None
+    variance: Any = None
+    flagged: Any = None
+    unit: str = ""
+    medium: str = ""
+
+    def __getitem__(self, row: int) -> Spectrum:
+        error = None
+        if self.error is not None:
+            error = self.error[row]
+        elif self.weight is not None:
+            error = from_inverse_variance(self.weight[row])
+        elif self.variance is not None:
+            error = np.sqrt(np.maximum(self.variance[row], 0))
+        return spectrum(
+            self.wavelength if self.wavelength.ndim == 1 else self.wavelength[row],
+            self.flux[row],
+            error,
+            None if self.flagged is None else self.flagged[row] != 0,
+            unit=self.unit,
+            medium=self.medium,
+        )

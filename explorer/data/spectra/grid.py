@@ -12,7 +12,7 @@ from explorer.progress import Progress
 
 MOST_BINS = 2000
 MOST_CELLS = 100_000_000  # objects × bins
-LEAST_OVERLAP = 0.5
+LEAST_OVERLAP = 1 / 3
 LOWEST_REDSHIFT = -0.1  # nothing approaches us this fast: anything lower is a code for "unknown"
 SAMPLE = 500  # spectra that decide the grid
 BLOCK = 40_000  # pixels resampled at a time, few enough to stay in the processor's cache
@@ -35,7 +35,7 @@ def on_common_grid(data: Dataset, spectra: Attachment[Spectrum], progress: Progr
         values[filled : filled + len(flux)], errors[filled : filled + len(flux)] = flux, error
         filled += len(flux)
     if not filled:
-        raise InputError(f"No spectrum of {data.name} has good pixels on half of the common grid.")
+        raise InputError(f"No spectrum of {data.name} has good pixels on a third of the grid.")
     rows, values, errors = np.flatnonzero(reasons == ""), values[:filled], errors[:filled]
     wavelength = (edges[1:] + edges[:-1]) / 2
     _allow_for_gaps(values, errors, np.argsort(data.fingerprints.at(rows), kind="stable")[:SAMPLE])
@@ -126,7 +126,7 @@ def _resample(
     level = typical_level(flux)
     overlaps = np.isfinite(flux).mean(axis=1) >= LEAST_OVERLAP
     usable = overlaps & (level > 0)
-    why = np.where(overlaps, "no flux", "good pixels on less than half of that range")
+    why = np.where(overlaps, "no flux", "good pixels on under a third of that range")
     reasons[list(found)] = np.where(usable, "", why)
     return flux[usable] / level[usable, None], error[usable] / level[usable, None]
 
