@@ -16,7 +16,7 @@ from explorer.data.tables.table import Table
 from explorer.errors import InputError
 
 
-def build_dataset(table: Table, *, kind: Kind = "table", **options: Any) -> Dataset:
+def build_dataset(table: Table, /, *, kind: Kind = "table", **options: Any) -> Dataset:
     """The objects of a table. `options` are those of `explorer.open`, and overrule guesses."""
     if table.size == 0:
         raise InputError(f"{table.name} has no rows.")

@@ -15,7 +15,6 @@ from explorer.data.columns import Column
 
 _BLOCK = 2**15  # rows hashed at once: the temporaries then stay in the processor's cache
 _SINGLE = 29  # the bits of a float64's mantissa that a float32 lacks
-_FEW = 2_000
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -48,19 +47,21 @@ class ContentIds:
     """Integer ids from the content of rows. Equal rows are numbered in the order they come."""
 
     fingerprints: Fingerprints
-    pivot: Column | None  # the most varied numeric column, by which a row's twins are found
+    # Fingerprints of a few varied columns only, by which a row's possible twins are found
+    # without reading the others.
+    sketch: Column
 
     def __call__(self) -> np.ndarray:
         return self._ids(np.arange(self.fingerprints.size), self.fingerprints())
 
     def at(self, rows: np.ndarray) -> np.ndarray:
-        if self.pivot is None or len(rows) > _FEW:
-            return self()[rows]
-        values = self.pivot.values
-        wanted = np.unique(_canonical(values[rows], _SINGLE))
-        blocks = (values[start : start + _BLOCK] for start in range(0, len(values), _BLOCK))
-        alike = [pd.Index(_canonical(block, _SINGLE)).isin(wanted) for block in blocks]
-        near = np.flatnonzero(np.concatenate(alike))
+        sketch = self.sketch.values
+        wanted = sketch[rows]
+        # A table of the lowest 16 bits rules out nearly every row at one look-up each.
+        possible = np.zeros(2**16, bool)
+        possible[wanted.view(np.uint16)[::4]] = True
+        near = np.flatnonzero(possible[sketch.view(np.uint16)[::4]])
+        near = near[np.isin(sketch[near], wanted)]
         return self._ids(near, self.fingerprints.at(near))[np.searchsorted(near, rows)]
 
     def _ids(self, rows: np.ndarray, hashes: np.ndarray) -> np.ndarray:
@@ -96,15 +97,17 @@ def _canonical(values: np.ndarray, dropped_bits: int) -> np.ndarray:
     """The same 64 bits for a number, whichever type holds it."""
     if values.dtype.kind != "f":
         return values.astype(np.uint64)
-    numbers = np.where(values == values, values, 0).astype(np.float64)
-    bits = numbers.view(np.uint64)
+    bits = values.astype(np.float64).view(np.uint64)
     if dropped_bits:
         shift = np.uint64(dropped_bits)
         bits = (bits + np.uint64(1 << (dropped_bits - 1))) >> shift << shift
-    # A float32 may be whole where the decimal that it came from was not, so both are tried.
-    numbers = np.where(numbers == np.rint(numbers), numbers, bits.view(np.float64))
-    whole = (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**53)
-    return np.where(whole, np.where(whole, numbers, 0).astype(np.int64).view(np.uint64), bits)
+    # A float32 may be whole where the decimal that it came from was not, so this is asked of the
+    # rounded number. One that was whole from the start keeps all of its digits.
+    rounded = bits.view(np.float64)
+    whole = np.flatnonzero((rounded == np.rint(rounded)) & (np.abs(rounded) <= 2**53))
+    exact = values[whole]
+    bits[whole] = np.where(exact == np.rint(exact), exact, rounded[whole]).astype(np.int64)
+    return bits
 
 
 def _hash_text(text: str) -> int:

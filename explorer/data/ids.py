@@ -16,9 +16,7 @@ def choose_ids(
     table: Table, wanted: str | None, fingerprints: Fingerprints, notes: list[str]
 ) -> tuple[str | None, Column]:
     """The id column's name and its ids. `wanted` is a name, "" for none, or None to guess."""
-    content = ContentIds(fingerprints, _pivot(table))
-    # Without `at`, a column works out all of its values once and keeps them.
-    made = Column(content if content.pivot else content.__call__, numeric=True)
+    made = _made_ids(table, fingerprints)
     for name in _candidates(table) if wanted is None else filter(None, [wanted]):
         column = table.columns[name]
         fault = _fault(column, table.size)
@@ -100,11 +98,10 @@ def _filled(name: str, column: Column, made: Column, notes: list[str]) -> Column
     return Column(texts)
 
 
-def _pivot(table: Table) -> Column | None:
-    """Only a table that is still on disk gains from finding a few ids without the rest."""
-    variety = {
-        name: len(np.unique(values))
-        for name, values in table.previews.items()
-        if values.dtype.kind != "O"
-    }
-    return table.columns[max(variety, key=variety.__getitem__)] if variety else None
+def _made_ids(table: Table, fingerprints: Fingerprints) -> Column:
+    variety = {name: len(set(values.tolist())) for name, values in table.previews.items()}
+    varied = sorted(variety, key=variety.__getitem__, reverse=True)
+    sketch = Fingerprints({name: table.columns[name] for name in varied[:2]}, table.size)
+    ids = ContentIds(fingerprints, Column(sketch, numeric=True))
+    # Only a table that is still on disk gains from finding a few ids without the rest.
+    return Column(ids if varied else ids.__call__, numeric=True)

@@ -114,6 +114,7 @@ def _read_catalogue(files: list[Path], name: str, wanted: str | int | None) -> T
 def _from_table(table: Table, options: dict[str, Any]) -> Dataset:
     from explorer.data import collections
 
+    options = {name: value for name, value in options.items() if name != "table"}
     kind = options.get("kind")
     data = None
     if kind != "table":

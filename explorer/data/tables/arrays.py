@@ -11,6 +11,7 @@ from explorer.data import limits
 from explorer.data.tables.table import Table, among, choose
 from explorer.errors import InputError
 
+_ASTROPY_HEADER = "__table_column_meta__"
 _PICKLED = "holds pickled Python objects, which could run code and are never read"
 
 
@@ -42,13 +43,16 @@ def read_hdf5(path: Path, name: str, wanted: str | int | None) -> Table:
 
     with h5py.File(path, "r") as file:
         groups: dict[str, dict[str, Any]] = {}
+        headers: dict[str, Any] = {}
 
         def visit(label: str, node: Any) -> None:
             if "pandas_type" in node.attrs and "axis0" in node:
                 raise InputError(f"{name} is in pandas' own HDF5 layout. Save it as Parquet.")
             # Data kept in other files is not followed: an upload could name any file on the server.
             own = isinstance(node, h5py.Dataset) and not (node.external or node.is_virtual)
-            if own and not label.endswith("__table_column_meta__"):
+            if own and label.endswith(_ASTROPY_HEADER):
+                headers[node.name] = node
+            elif own:
                 groups.setdefault(node.parent.name, {})[label.rpartition("/")[2]] = node
 
         file.visititems(visit)
@@ -57,8 +61,9 @@ def read_hdf5(path: Path, name: str, wanted: str | int | None) -> Table:
             prefix = f"{group[1:]}/" if group != "/" else ""
             found |= _tables_in(nodes, group[1:] or "/", prefix)
         table = _read_one(found, name, wanted)
-        if found:
-            _describe_from_astropy(table, list(found.values())[choose(name, list(found), wanted)])
+        node, *_ = list(found.values())[choose(name, list(found), wanted)].values()
+        header = headers.get(f"{node.name}.{_ASTROPY_HEADER}", node.attrs.get(_ASTROPY_HEADER))
+        _describe_from_astropy(table, header)
     return table
 
 
@@ -115,11 +120,8 @@ def _read_one(found: dict[str, dict], name: str, wanted: str | int | None) -> Ta
     return among(table, names, index)
 
 
-def _describe_from_astropy(table: Table, members: dict[str, Any]) -> None:
+def _describe_from_astropy(table: Table, header: Any) -> None:
     """astropy keeps units beside a table, and each masked column's mask as a further column."""
-    node = next(iter(members.values()))
-    key = "__table_column_meta__"
-    header = node.file.get(f"{node.name}.{key}", node.attrs.get(key))
     if header is not None:
         from astropy.table.meta import get_header_from_yaml
 

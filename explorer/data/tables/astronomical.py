@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from astropy.io import fits
+from astropy.utils.xml import iterparser
 
 from explorer.data.limits import check_shape
 from explorer.data.tables.table import Table, among, choose
@@ -42,12 +43,20 @@ def read_ascii(text: str, name: str, format: str, readme: Path | None = None) ->
 def read_votable(path: Path, name: str, wanted: str | int | None) -> Table:
     from astropy.io import votable
 
+    if _links_to_its_data(path):
+        raise InputError(f"{name} only links to its rows. Download it with the rows inside.")
     elements = list(votable.parse(str(path), verify="ignore").iter_tables())
     elements.sort(key=lambda element: len(element.array) == 0)
     names = _distinct([element.name or element.ID or "" for element in elements])
     index = choose(name, names, wanted)
     table = from_astropy(elements[index].to_table(use_names_over_ids=True), name)
     return among(table, names, index)
+
+
+def _links_to_its_data(path: Path) -> bool:
+    """astropy would fetch the address, and an upload could name any file on the server."""
+    with iterparser.get_xml_iterator(str(path)) as events:
+        return any(start and tag == "STREAM" and "href" in data for start, tag, data, _ in events)
 
 
 def read_fits(path: Path, name: str, wanted: str | int | None) -> Table:

@@ -11,11 +11,16 @@ from explorer.data.names import is_id_name
 from explorer.data.tables.table import Table, decoded
 from explorer.errors import InputError
 
-_WORDS = ["nan", "-nan", "na", "n/a", "null", "none", "indef", "#n/a", "masked", "<na>"]
-BLANKS = ["", "-", "--", "---", "–", "—", "...", "?", "*", "\\N", "NaN", "\\nodata", "#DIV/0!"]
+_WORDS = ["nan", "-nan", "na", "n/a", "null", "none", "indef", "masked", "<na>"]
+BLANKS = ["", "-", "--", "---", "–", "—", "...", "?", "*", "\\N", "NaN", "\\nodata"]
+SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!")
+BLANKS += SPREADSHEET_ERRORS
 BLANKS += [form for word in _WORDS for form in (word, word.upper(), word.title())]
 _BLANK = frozenset(BLANKS)
-_NUMBER = re.compile(r"[<>]? ?[-+−]?((\d[\d.,]*|[.,]\d+)([eEdD][-+]?\d+)?|inf|Inf(inity)?)")
+_NUMBER = re.compile(
+    r"[<>]? ?[-+−]?((\d+([.,\xa0\u202f]\d{3})*([.,]\d*)?|[.,]\d+)([eEdD][-+]?\d+)?"
+    r"|inf|Inf(inity)?)"
+)
 _GROUPED = r"^[-+]?([1-9]\d{{0,2}}({0}\d{{3}})+|\d{{1,3}})({1}\d+)?$"
 _NEVER_WORDS = ["", "--", "---", "nan", "NaN", "null", "NULL", "N/A", "#N/A", "\\N"]
 
@@ -44,13 +49,19 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
 
 def add_cells(table: Table, name: str, cells: pa.ChunkedArray, mark: str | None, unit: str) -> None:
     """Add a column of text to the table as whatever it stands for."""
-    cells = pc.utf8_trim_whitespace(decoded(cells))
+    cells = decoded(cells)
+    if pc.all(pc.ascii_is_decimal(cells)).as_py():
+        table.add_arrow(name, _integers(cells, name), unit=unit)
+        return
+    cells = pc.utf8_trim_whitespace(cells)
     values = _unless(pc.is_in(cells, pa.array(BLANKS)), cells)
     filled = values.drop_null()
     if len(filled) == 0:
         table.add_arrow(name, values.cast(pa.float64()), unit=unit)
     elif _all(filled, r"^[-+]?\d+$"):
         table.add_arrow(name, _integers(values, name), unit=unit)
+    elif is_id_name(name) and _all(filled, r"^\d+\.0$"):
+        table.add_arrow(name, _integers(pc.utf8_slice_codeunits(values, 0, -2), name), unit=unit)
     elif _all(filled, r"^(?i:true|false)$"):
         table.add_arrow(name, pc.equal(pc.utf8_lower(values), "true"))
     elif not _add_numbers(table, name, values, mark, unit):
@@ -70,9 +81,12 @@ def _all(values: pa.ChunkedArray, pattern: str) -> bool:
 def _integers(values: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
     """Integers, unless that would lose the leading zeros of an id or digits of a long one."""
     zeros = r"^[+0]\d" if is_id_name(name) else r"^0\d{4}"
-    if not pc.any(pc.match_substring_regex(values, zeros)).as_py():
+    plus = pc.starts_with(values, "+")
+    suspects = values.filter(pc.or_(plus, pc.starts_with(values, "0")))
+    if not pc.any(pc.match_substring_regex(suspects, zeros)).as_py():
+        digits = pc.utf8_ltrim(values, "+") if pc.any(plus).as_py() else values
         for kind in (pa.int64(), pa.uint64()):
-            if (numbers := _cast(pc.utf8_ltrim(values, "+"), kind)) is not None:
+            if (numbers := _cast(digits, kind)) is not None:
                 return numbers
     return values
 
@@ -93,6 +107,7 @@ def _add_numbers(
     if sum(map(is_number, first)) <= len(first) / 2:
         return False
     plain = pc.replace_substring(pc.utf8_ltrim(values, "<> "), "−", "-")
+    plain = pc.replace_substring_regex(plain, "[\xa0\u202f]", "")
     plain = pc.replace_substring_regex(plain, r"(\.\d*)[dD]([-+]?\d)", r"\1e\2")
     numbers = _cast(_with_points(plain, name, table, mark), pa.float64())
     if numbers is None:

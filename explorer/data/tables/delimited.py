@@ -2,6 +2,7 @@
 
 import io
 import re
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from pyarrow import csv
 
 from explorer.data.limits import check_shape
 from explorer.data.names import is_id_name
-from explorer.data.tables.cells import BLANKS, add_cells, decimal_mark, is_blank
+from explorer.data.tables.cells import BLANKS, add_cells, decimal_mark, is_blank, is_number
 from explorer.data.tables.layout import Layout, find_layout, is_comment, is_rule
 from explorer.data.tables.table import Table, decoded
 from explorer.errors import InputError
@@ -29,6 +30,7 @@ def read_delimited(source: Path | bytes, name: str, delimiter: str | None = None
     mark = decimal_mark((cell for row in layout.rows for cell in row), layout.delimiter)
     notes = list(layout.notes)
     parsed = _without_empty_rows(_parse(source, layout, mark, name), notes)
+    parsed = _without_total(parsed, notes)
     table = Table(name, parsed.num_rows, notes=notes, meta={"comments": layout.comments})
     columns = parsed.columns
     del parsed  # Each column's Arrow memory is freed as soon as it has been converted.
@@ -42,6 +44,7 @@ def read_delimited(source: Path | bytes, name: str, delimiter: str | None = None
             add_cells(table, heading, values, mark, unit)
         else:
             table.add_arrow(heading, values, unit=unit)
+    pa.default_memory_pool().release_unused()
     return table
 
 
@@ -62,11 +65,11 @@ def _head(source: Path | bytes) -> list[str]:
 
 
 def _parse(source: Path | bytes, layout: Layout, mark: str | None, name: str) -> pa.Table:
-    keys = [str(index) for index in range(len(layout.names))]
-    texts = [key for index, key in enumerate(keys) if not _is_plain(layout, index, mark)]
-    delimiter, skip = layout.delimiter, layout.start
-    if delimiter == " " or _pads_quotes(source, layout):
+    types = {str(index): _type_of(layout, index, mark) for index in range(len(layout.names))}
+    skip = layout.start
+    if layout.delimiter == " " or _pads_quotes(source, layout):
         source, skip = _tidied(source, layout), 0
+    has_words = any(not is_number(cell) for row in layout.rows for cell in row if cell)
     ragged: list[Any] = []
 
     def on_ragged(row: Any) -> str:
@@ -75,22 +78,29 @@ def _parse(source: Path | bytes, layout: Layout, mark: str | None, name: str) ->
         ragged.append(row)
         return "error"
 
-    try:
-        return csv.read_csv(
-            pa.OSFile(str(source)) if isinstance(source, Path) else pa.BufferReader(source),
-            csv.ReadOptions(column_names=keys, skip_rows=skip),
-            csv.ParseOptions(
-                delimiter=delimiter,
-                quote_char=layout.quote,
-                newlines_in_values=bool(texts),
-                invalid_row_handler=on_ragged,
-            ),
-            csv.ConvertOptions(
-                column_types=dict.fromkeys(texts, pa.binary()),
-                null_values=BLANKS,
-                decimal_point=mark or ".",
-            ),
+    def read(known: dict[str, pa.DataType]) -> pa.Table:
+        reading = csv.ReadOptions(column_names=list(types), skip_rows=skip)
+        parsing = csv.ParseOptions(
+            delimiter=layout.delimiter,
+            quote_char=layout.quote,
+            newlines_in_values=known is not types or has_words,
+            invalid_row_handler=on_ragged,
         )
+        converting = csv.ConvertOptions(
+            column_types=known, null_values=BLANKS, decimal_point=mark or "."
+        )
+        with (
+            pa.OSFile(str(source)) if isinstance(source, Path) else pa.BufferReader(source) as file
+        ):
+            return csv.read_csv(file, reading, parsing, converting)
+
+    # Arrow holds the whole file in memory while it infers a type, so the types of the first rows
+    # are tried first.
+    with suppress(pa.ArrowInvalid):
+        return read(types)
+    ragged.clear()
+    try:
+        return read({key: kind for key, kind in types.items() if kind == pa.binary()})
     except pa.ArrowInvalid as error:
         if not ragged:
             raise
@@ -102,13 +112,13 @@ def _parse(source: Path | bytes, layout: Layout, mark: str | None, name: str) ->
         ) from error
 
 
-def _is_plain(layout: Layout, index: int, mark: str | None) -> bool:
-    """Whether a column starts as ordinary numbers, which Arrow can be left to convert."""
-    if is_id_name(layout.names[index]):
-        return False
+def _type_of(layout: Layout, index: int, mark: str | None) -> pa.DataType:
+    """A number type for a column that starts as ordinary numbers; bytes for any other."""
     number = re.compile(rf"[-+]?(?!0\d|\d{{16}})\d*(\{mark or '.'}\d*)?([eE][-+]?\d+)?")
     cells = [row[index] for row in layout.rows if not is_blank(row[index])]
-    return bool(cells) and all(map(number.fullmatch, cells))
+    if is_id_name(layout.names[index]) or not cells or not all(map(number.fullmatch, cells)):
+        return pa.binary()
+    return pa.int64() if all(cell.lstrip("+-").isdigit() for cell in cells) else pa.float64()
 
 
 def _pads_quotes(source: Path | bytes, layout: Layout) -> bool:
@@ -144,6 +154,16 @@ def _is_filled(values: pa.ChunkedArray) -> pa.ChunkedArray:
     if _is_text(values):
         return pc.not_equal(pc.utf8_trim_whitespace(decoded(values)), "")
     return values.is_valid()
+
+
+def _without_total(parsed: pa.Table, notes: list[str]) -> pa.Table:
+    """A spreadsheet's row of sums would be the strangest object in the table."""
+    first = parsed.column(0)
+    last = decoded(first[-1:])[0].as_py() if _is_text(first) and len(first) > 2 else None
+    if not re.fullmatch(r"(grand )?totals?:?", (last or "").strip(), re.IGNORECASE):
+        return parsed
+    notes.append("Skipped the last row, which holds totals.")
+    return parsed[:-1]
 
 
 def _without_empty_rows(parsed: pa.Table, notes: list[str]) -> pa.Table:

@@ -6,10 +6,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from explorer.data.names import is_id_name
-from explorer.data.tables.cells import is_blank, is_number
+from explorer.data.tables.cells import SPREADSHEET_ERRORS, is_blank, is_number
 from explorer.errors import InputError
 
 _SNIFFED_LINES = 24
+_OPEN_QUOTE = re.compile(r'(^|[,;\t|])"([^"]|"")*$')
 _RULE = re.compile(r"[-=+|\s,;:]*(--|==)[-=+|\s,;:]*")
 _UNIT = re.compile(
     r"[\[(].*[\])]|-*|deg(rees?)?|rad|mag|arcsec|arcmin|mas(/yr)?|[mun]?Jy|km/s|[kM]?pc|K|dex|d"
@@ -38,13 +39,13 @@ class Layout:
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#")
+    return line.lstrip().startswith("#") and not line.lstrip().startswith(SPREADSHEET_ERRORS)
 
 
 def find_layout(lines: list[str], name: str, delimiter: str | None = None) -> Layout:
     content = {
         number: line
-        for number, line in enumerate(lines)
+        for number, line in _records(lines).items()
         if line.strip(' \t,;"') and not is_comment(line) and not is_rule(line)
     }
     if content and (told := re.fullmatch(r"sep=(.)", content[min(content)].strip(" "))):
@@ -61,11 +62,40 @@ def find_layout(lines: list[str], name: str, delimiter: str | None = None) -> La
     if layout.start < 0:
         raise InputError(f"{name} has a header but no rows.")
     layout.rows = [row for n, row in rows.items() if n >= layout.start and len(row) == width]
+    if not delimiter and _is_one_column(layout, [rows[number] for number in headings]):
+        return find_layout(lines, name, "\t")
     layout.comments = [
         s.strip().lstrip("#").strip() for s in lines[: layout.start] if is_comment(s)
     ]
+    between = lines[max(headings, default=layout.start) : layout.start]
+    if count := sum(is_comment(s) and len(layout.split(s)) == width for s in between):
+        layout.notes.append(f"Skipped {count:,} row(s) under the header that start with #.")
     _read_header(layout, [rows[number] for number in headings], width, name)
     return layout
+
+
+def _is_one_column(layout: Layout, headings: list[list[str]]) -> bool:
+    """One name over cells such as "NGC 12" or "1,5", whose space or comma separates nothing."""
+    if [len(row) for row in headings] != [1] or len(layout.rows[0]) == 1:
+        return False
+    if layout.delimiter == ",":
+        return all(re.fullmatch(r"-?\d+,\d+", ",".join(row)) for row in layout.rows)
+    return layout.delimiter == " " and not any(is_number(row[0]) for row in layout.rows)
+
+
+def _records(lines: list[str]) -> dict[int, str]:
+    """The lines by number, with those of a quoted cell that spans several put together."""
+    records: dict[int, str] = {}
+    start = None
+    for number, line in enumerate(lines):
+        if start is None:
+            records[start := number] = line
+        else:
+            records[start] += f" {line}"
+        record = records[start]
+        if record.count('"') % 2 == 0 or is_comment(record) or not _OPEN_QUOTE.search(record):
+            start = None
+    return records
 
 
 def is_rule(line: str) -> bool:

@@ -9,7 +9,7 @@ from explorer.data.tables.delimited import HEAD_BYTES, read_delimited
 from explorer.data.tables.table import Table
 from explorer.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 _SIGNATURES = {
     "ecsv": r"\A\s*# %ECSV",
     "cds": r"^Byte-by-byte Description",
@@ -45,7 +45,13 @@ def read_text(path: Path, name: str, folder: Path) -> Table:
 
 
 def _decode(raw: bytes, name: str) -> str:
-    match = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10.0)
+    # A table is not prose, so how much it resembles a language is left out of the ranking.
+    match = min(
+        matches,
+        key=lambda m: (m.encoding != "utf_8", m.chaos, m.encoding != "cp1252"),
+        default=None,
+    )
     if match is None or "\0" in str(match):
         raise InputError(f"{name} is neither text nor a table format that Explorer reads.")
     return str(match).removeprefix("\ufeff")
