@@ -32,7 +32,7 @@ def _gradient(
         total += weight - 1  # less the point itself
         gradient[i, 0], gradient[i, 1] = push_x, push_y
     for i in range(len(x)):
-        pull_x = pull_y = 0.0
+        pull_x = pull_y = zero
         for k in range(starts[i], starts[i + 1]):
             dx, dy = x[i] - x[neighbours[k]], y[i] - y[neighbours[k]]
             pull = p[k] / (one + dx * dx + dy * dy)

@@ -58,3 +58,10 @@ def test_too_many_components_are_lowered_with_a_note():
     result = explorer.run("pca", table(X[:, :2]), n_components=9)
     assert list(result.columns) == ["c1", "c2", "reconstruction_error"]
     assert "lowered from 9 to 2" in result.notes[0]
+
+
+def test_the_first_map_of_real_spectra_is_not_that_of_a_few_wild_ones():
+    columns = explorer.run("pca", "demo:spex").columns
+    for name in ("c1", "c2"):
+        squares = np.sort(columns[name].dropna() ** 2)
+        assert squares[-10:].sum() < 0.25 * squares.sum()
