@@ -29,7 +29,7 @@ def _gradient(
             weight += w
             push_x += w * w * dx
             push_y += w * w * dy
-        total += weight - 1  # less the point itself
+        total += float(weight) - 1  # less the point itself
         gradient[i, 0], gradient[i, 1] = push_x, push_y
     for i in range(len(x)):
         pull_x = pull_y = zero
