@@ -117,6 +117,28 @@ def test_a_row_changed_throughout_is_asked_about_if_the_rest_is_the_same(labels_
     assert labels_of(frame, "renamed.csv").doubt.rows == (100,)
 
 
+def test_a_row_that_unrelated_catalogues_share_by_chance_is_two_objects(labels_of):
+    one, other = catalogue(0), catalogue(1)
+    for frame in (one, other):
+        frame.loc[5, list("uvw")] = np.nan
+    labels_of(one, "one.csv").put(5, 5)
+    labels = labels_of(other, "other.csv")
+    assert (labels.by_row(), labels.doubt) == ({}, None)
+    labels.put(5, 0)
+    assert scores(labels_of(one, "one.csv")) == {5: 5}
+    assert scores(labels_of(other, "other.csv")) == {5: 0}
+
+
+def test_an_unchanged_row_in_a_mostly_changed_file_is_asked_about(labels_of):
+    frame = catalogue()
+    labels_of(frame).put(199, 5)
+    frame.loc[:150, "u"] += 1
+    labels = labels_of(frame, "recalibrated.csv")
+    assert labels.doubt.rows == (199,)
+    labels.settle(True)
+    assert (scores(labels), labels.doubt) == ({199: 5}, None)
+
+
 def test_survey_ids_with_other_content_are_asked_about_and_stay_exact(labels_of):
     ids = 5853498713190525697 + np.arange(200)
     labels_of(catalogue().assign(id=ids)).put(0, 5)

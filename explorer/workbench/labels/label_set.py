@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -134,10 +135,10 @@ class LabelSet:
         some = ", ".join(self.data.ids_at(rows[:3])) + (", …" if len(rows) > 3 else "")
         if len(rows) == 1:
             found = f"1 object of {self.data.name} ({some}) looks like one"
-            question = "its data have changed. Is it the same object, to keep its label?"
+            question = "the data have changed. Is it the same object, to keep its label?"
         else:
             found = f"{len(rows):,} objects of {self.data.name} ({some}) look like ones"
-            question = "their data have changed. Are they the same objects, to keep their labels?"
+            question = "the data have changed. Are they the same objects, to keep their labels?"
         return Doubt(rows, f"{found} labelled earlier in {files}, but {question}")
 
     def settle(self, adopt: bool) -> None:
@@ -207,10 +208,12 @@ class LabelSet:
             records = self._records(rows)  # before the store is locked: this may read the source
             with self._store.writing() as db:
                 step = self._step(db)
+                objects = self._objects(db, records)
                 db.executemany(
                     f"INSERT INTO {table} VALUES (?, ?{', ?' * len(values)})",
-                    [(step, object, *values) for object in self._objects(db, records)],
+                    [(step, object, *values) for object in objects],
                 )
+            self._ledger.written.update(zip(objects, rows.tolist(), strict=True))
 
     @cached_property
     def _origin(self) -> Origin:
@@ -218,21 +221,25 @@ class LabelSet:
 
     def _records(self, rows: np.ndarray) -> list[tuple[str, str, str]]:
         keys = keys_at(self.data, rows)
-        self._ledger.known_rows.update(zip(keys, rows.tolist(), strict=True))
         cells = cells_at(self.data, self._origin.columns, rows)
         return [(*key, json.dumps(row)) for key, row in zip(keys, cells, strict=True)]
 
     def _objects(self, db: sqlite3.Connection, records: list[tuple[str, str, str]]) -> list[int]:
-        description = [self._origin.to_json()]
-        db.execute("INSERT OR IGNORE INTO origins (description) VALUES (?)", description)
-        query = "SELECT origin FROM origins WHERE description = ?"
-        (origin,) = db.execute(query, description).fetchone()
-        db.executemany(
-            "INSERT OR IGNORE INTO objects (id, fingerprint, cells, origin) VALUES (?, ?, ?, ?)",
-            [(*record, origin) for record in records],
-        )
-        query = "SELECT object FROM objects WHERE id = ? AND fingerprint = ?"
-        return [db.execute(query, record[:2]).fetchone()[0] for record in records]
+        """The stored object for each record, added if it is new."""
+        own = self._origin.to_json()
+        db.execute("INSERT OR IGNORE INTO origins (description) VALUES (?)", [own])
+        (origin,) = db.execute("SELECT origin FROM origins WHERE description = ?", [own]).fetchone()
+        find = """SELECT object, description FROM objects JOIN origins USING (origin)
+            WHERE id = ? AND fingerprint = ? ORDER BY object"""
+        add = "INSERT INTO objects (id, fingerprint, cells, origin) VALUES (?, ?, ?, ?)"
+
+        def object_of(record: tuple[str, str, str]) -> int:
+            for object, its_origin in db.execute(find, record[:2]).fetchall():
+                if its_origin == own or self._ledger.trusts(its_origin):
+                    return object
+            return cast(int, db.execute(add, (*record, origin)).lastrowid)
+
+        return list(map(object_of, records))
 
     def _step(self, db: sqlite3.Connection, undoes: int | None = None) -> int | None:
         return db.execute(

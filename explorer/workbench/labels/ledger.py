@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from explorer.data.dataset import Dataset
-from explorer.workbench.labels.matching import Key, exact_rows
+from explorer.workbench.labels.matching import Origin, exact_rows, support
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,12 @@ class Ledger:
     def __init__(self, data: Dataset, name: str) -> None:
         self.data = data
         self.name = name
-        self.known_rows: dict[Key, int] = {}  # spares indexing every id just to read our own label
+        self._trusted: dict[str, bool] = {}
         self._clear()
 
     def _clear(self) -> None:
         self.last: tuple[int, str] | None = None
+        self.written: dict[int, int] = {}  # object -> row; spares indexing ids to read these back
         self.labels: dict[int, Label] = {}  # by row
         self.rows: dict[int, int] = {}  # object -> row, by id and fingerprint or by an answer
         self.answers: dict[tuple[int, int], bool] = {}  # (object, successor) -> the same?
@@ -84,19 +85,19 @@ class Ledger:
         if not steps:
             return
         joined = "steps JOIN {} USING (step) JOIN objects USING (object)".format
-        key = "object, id, fingerprint"
+        key = "object, id, fingerprint, origin"
         labels = since(f"{key}, step, score, tags, note", joined("labels"))
         kept = since(f"{key}, step, name, value", joined("kept"))
         answers = since(f"{key}, successor, same", joined("answers"))
         successors = since(
-            "successor, id, fingerprint",
+            "successor, id, fingerprint, origin",
             "steps JOIN answers USING (step) JOIN objects ON successor = objects.object",
         )
         touched = self._add_steps(steps) | self._add_labels(labels)
-        for object, _, _, step, name, value in kept:
+        for object, *_, step, name, value in kept:
             self._kept[name][object] = step, value
-        self.answers.update({(old, new): bool(same) for old, _, _, new, same in answers})
-        self._locate([*labels, *kept, *answers, *successors])
+        self.answers.update({(old, new): bool(same) for old, *_, new, same in answers})
+        self._locate(db, [*labels, *kept, *answers, *successors])
         if answers:
             self._join_versions()
             touched = set(self.rows)
@@ -118,21 +119,32 @@ class Ledger:
             made = self._steps[step]
             return Label(score, tuple(json.loads(tags)), note, made.reviewer, made.time)
 
-        for object, _, _, step, score, tags, note in labels:
+        for object, *_, step, score, tags, note in labels:
             self._steps[step].objects.append(object)
             entry = None if score is None else label(step, score, tags, note)
             self._entries[object].append((step, entry))
         return {object for object, *_ in labels}
 
-    def _locate(self, records: list[tuple]) -> None:
-        keys = {record[0]: record[1:3] for record in records if record[0] not in self._exact}
-        unknown = [key for key in keys.values() if key not in self.known_rows]
-        found = dict(zip(unknown, exact_rows(self.data, unknown).tolist(), strict=True))
-        for object, key in keys.items():
-            self._exact[object] = row = found[key] if key in found else self.known_rows[key]
+    def _locate(self, db: sqlite3.Connection, records: list[tuple]) -> None:
+        new = {record[0]: record[1:4] for record in records if record[0] not in self._exact}
+        sought = {object: new[object] for object in new.keys() - self.written.keys()}
+        rows = exact_rows(self.data, [(id, fingerprint) for id, fingerprint, _ in sought.values()])
+        found = {o: row for o, row in zip(sought, rows.tolist(), strict=True) if row >= 0}
+        query = "SELECT description FROM origins WHERE origin = ?"
+        origins = {sought[object][2] for object in found}
+        trusted = {each for each in origins if self.trusts(*db.execute(query, [each]).fetchone())}
+        found = {o: row for o, row in found.items() if sought[o][2] in trusted} | self.written
+        for object in new:
+            self._exact[object] = row = found.get(object, -1)
             if row >= 0:
                 self._place(object, row)
-        self.known_rows.clear()
+        self.written.clear()
+
+    def trusts(self, origin: str) -> bool:
+        """Whether an equal row is the same object: not if most that share its ids differ."""
+        if origin not in self._trusted:
+            self._trusted[origin] = support(self.data, Origin.from_json(origin)) >= 0
+        return self._trusted[origin]
 
     def _place(self, object: int, row: int) -> None:
         self.rows[object] = row

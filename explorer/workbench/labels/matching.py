@@ -1,8 +1,8 @@
 """Recognising stored objects in a dataset: for certain, or well enough to ask.
 
-An equal id and fingerprint is certain. An equal id alone means little, since many catalogues
-count 1, 2, 3. So a few cells are stored with each object, and a few fingerprints with its file,
-to tell a file that changed from an unrelated one.
+An equal id alone means little, since many catalogues count 1, 2, 3, and even a whole row can be
+equal by chance, if it is nearly blank. So a few cells are stored with each object, and a few
+fingerprints with its file, to tell a file that changed from an unrelated one.
 """
 
 import json
@@ -83,6 +83,12 @@ def exact_rows(data: Dataset, keys: Sequence[Key]) -> np.ndarray:
     return rows
 
 
+def support(data: Dataset, origin: Origin) -> int:
+    """Of the origin's sample, how many more objects are here unchanged than are here changed."""
+    present = np.count_nonzero(data.rows_of([id for id, _ in origin.sample]) >= 0)
+    return int(2 * np.count_nonzero(exact_rows(data, origin.sample) >= 0) - present)
+
+
 def likely_rows(
     data: Dataset, origin: Origin, ids: Sequence[str], cells: Sequence[Sequence[Cell]]
 ) -> np.ndarray:
@@ -121,8 +127,7 @@ def _related(
         return True
     if not any(_SERIAL.fullmatch(ids[index]) for index in here):
         return True
-    sampled = np.count_nonzero(data.rows_of([id for id, _ in origin.sample]) >= 0)
-    if 2 * np.count_nonzero(exact_rows(data, origin.sample) >= 0) > sampled:
+    if support(data, origin) > 0:
         return True
     return any(
         _column_agrees(data, name, [cells[index] for index in here], rows[here])

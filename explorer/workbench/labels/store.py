@@ -17,7 +17,8 @@ CREATE TABLE origins (
     origin INTEGER PRIMARY KEY, description TEXT NOT NULL UNIQUE);
 CREATE TABLE objects (
     object INTEGER PRIMARY KEY, id TEXT NOT NULL, fingerprint TEXT NOT NULL,
-    origin INTEGER NOT NULL REFERENCES origins, cells TEXT NOT NULL, UNIQUE (id, fingerprint));
+    origin INTEGER NOT NULL REFERENCES origins, cells TEXT NOT NULL,
+    UNIQUE (id, fingerprint, origin));
 CREATE TABLE steps (
     step INTEGER PRIMARY KEY, label_set TEXT NOT NULL, reviewer TEXT NOT NULL,
     time TEXT NOT NULL, undoes INTEGER REFERENCES steps);
