@@ -17,7 +17,8 @@ def find_codes(values: np.ndarray, *, redshift: bool = False) -> list[float]:
     inner = [code for code in _INNER if low < code < high and _repeats(values, code)]
     if not (inner or _is_code(low) or _is_code(high)):
         return []
-    real, suspects = values[values == values], []
+    real = values[values == values]
+    suspects: list[np.generic] = []
     for extreme in (np.min, np.max):
         while len(real) and len(suspects) < 8 and _is_code(value := extreme(real)):
             suspects.append(value)
@@ -26,8 +27,9 @@ def find_codes(values: np.ndarray, *, redshift: bool = False) -> list[float]:
     real = real[~np.isin(real, inner)] if inner else real
     found = [code for code in inner if _is_spike(code, values, real)]
     # From the inside out, so that a suspect which proves real counts against the next.
-    for value in sorted(suspects, key=abs):
-        if _stands_apart(written(value), np.count_nonzero(values == value), real, redshift):
+    for value in sorted(suspects, key=lambda suspect: abs(written(suspect))):
+        count = int(np.count_nonzero(values == value))
+        if _stands_apart(written(value), count, real, redshift):
             found.append(written(value))
         elif len(real) == 0 or value != 0:
             real = np.append(real, value)
@@ -54,7 +56,7 @@ def written(value: np.generic) -> float:
 
 
 def _repeats(values: np.ndarray, code: float) -> bool:
-    return values.dtype.kind == "f" and np.count_nonzero(values == code) > 1
+    return values.dtype.kind == "f" and int(np.count_nonzero(values == code)) > 1
 
 
 def _is_strong(code: float) -> bool:

@@ -22,7 +22,7 @@ def choose_ids(
         fault = _fault(column, table.size)
         if fault is None:
             return name, _filled(name, column, made, notes)
-        if wanted or names.squash(name) in names.IDS:
+        if wanted or names.is_id_name(name):
             notes.append(f"{name} is not used as the id: {fault}.")
     notes.append("No column serves as an id, so ids are made from the content of each row.")
     return None, made

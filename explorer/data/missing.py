@@ -26,11 +26,11 @@ class Masked:
     limit_flags: Column | None = None  # a limit needs no error
 
     def __call__(self) -> np.ndarray:
-        others = [c and c.peek() for c in (self.witness, self.limit_flags)]
+        others = [c.peek() if c else None for c in (self.witness, self.limit_flags)]
         return self.apply(self.raw.peek(), *others)
 
     def at(self, rows: np.ndarray) -> np.ndarray:
-        others = [c and c.at(rows) for c in (self.witness, self.limit_flags)]
+        others = [c.at(rows) if c else None for c in (self.witness, self.limit_flags)]
         return self.apply(self.raw.at(rows), *others)
 
     def apply(

@@ -6,7 +6,7 @@ import re
 IDS = (
     "sourceid", "objid", "objectid", "id", "oid", "targetid", "specobjid", "name", "objname",
     "objectname", "designation", "mainid", "identifier", "object", "snid", "cid", "number", "num",
-    "recno", "seq",
+    "recno", "seq", "hip", "hd", "kic", "tic", "epic", "pgc",
 )  # fmt: skip
 RAS = (
     "ra", "raj2000", "raicrs", "radeg", "ra2000", "alphaj2000", "rightascension", "coordra",
@@ -56,6 +56,12 @@ def is_id_name(name: str) -> bool:
     return squash(name) in IDS or (len(parts) > 1 and (parts[-1] in _ID_WORDS or parts[0] == "id"))
 
 
+def is_designation_name(name: str) -> bool:
+    """Whether a cell such as 701.10 or 1e5 is a name here. A `wave_number` holds numbers."""
+    last = (words(name) or [""])[-1]
+    return last not in ("num", "number") and (last in _ID_WORDS or squash(name) in IDS)
+
+
 def is_measurement_name(name: str) -> bool:
     """False for the names of ids, errors, positions, flags and a survey's own bookkeeping."""
     parts, plain = set(words(name)), squash(name)
@@ -71,7 +77,7 @@ def is_measurement_name(name: str) -> bool:
 
 
 def is_magnitude_name(name: str) -> bool:
-    return bool(re.search(r"mag(?!n[^i])|mpro$", name.lower()))
+    return bool(re.search(r"mag(?!e|n[^i])|mpro$", name.lower()))
 
 
 def is_band_name(name: str) -> bool:

@@ -31,7 +31,7 @@ def open_source(source: Any, *, progress: Progress = silent, **options: Any) -> 
     if isinstance(source, Dataset):
         raise InputError(f"{source.name} is open already.")
     if not isinstance(source, str | os.PathLike):
-        data, text = _from_table(from_memory(source), reading), ""
+        data, text = _from_table(from_memory(source), reading, stage(progress, 0, share)), ""
     elif not os.fspath(source).strip():
         raise InputError("Name a file, a folder or a demo to open.")
     elif (text := absolute(os.fspath(source))).startswith("demo:"):
@@ -88,11 +88,10 @@ def _from_files(source: str, options: dict[str, Any], progress: Progress) -> Dat
     files = expand(source)
     progress(0.0, f"Reading {name}")
     if options.get("kind") != "table":
-        given = {"kind": None, "id": None, **options}
-        data = collections.open_collection(files, name=name, progress=progress, **given)
+        data = collections.open_collection(files, name=name, progress=progress, **options)
         if data is not None:
             return data
-    return _from_table(_read_catalogue(files, name, options.get("table")), options)
+    return _from_table(_read_catalogue(files, name, options.get("table")), options, progress)
 
 
 def _read_catalogue(files: list[Path], name: str, wanted: str | int | None) -> Table:
@@ -111,14 +110,14 @@ def _read_catalogue(files: list[Path], name: str, wanted: str | int | None) -> T
     return among(table, names, index, holder="folder")
 
 
-def _from_table(table: Table, options: dict[str, Any]) -> Dataset:
+def _from_table(table: Table, options: dict[str, Any], progress: Progress) -> Dataset:
     from explorer.data import collections
 
     options = {name: value for name, value in options.items() if name != "table"}
     kind = options.get("kind")
     data = None
     if kind != "table":
-        data = collections.from_table(table, **{"kind": None, "id": None, **options})
+        data = collections.from_table(table, progress=progress, **options)
     if data is None and kind not in (None, "table"):
         raise InputError(f"{table.name} holds no {kind.replace('_', ' ')} that Explorer can find.")
     if data is None:

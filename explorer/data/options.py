@@ -28,7 +28,7 @@ OPTIONS: dict[str, tuple[tuple[type, ...], str]] = {
 
 def checked(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that are set, as plain JSON values."""
-    result = {}
+    result: dict[str, Any] = {}
     for name, given in options.items():
         if name not in OPTIONS:
             close = difflib.get_close_matches(name, OPTIONS, n=1)

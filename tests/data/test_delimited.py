@@ -72,6 +72,11 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(saved, form):
         ('n,v\n"a,\nb",2\n"c ""d""",3\n', {"n": ["a,\nb", 'c "d"'], "v": [2, 3]}),
         ("id,v\n007,1\n010,2\n", {"id": ["007", "010"], "v": [1, 2]}),
         ("name,v\n1e5,1\n2E3,2\n", {"name": ["1e5", "2E3"], "v": [1, 2]}),
+        ("id,wave_number\n701.10,1.50\n", {"id": ["701.10"], "wave_number": [1.5]}),
+        ("x,2019,2020\n1.5,3,4\n", {"x": [1.5], "2019": [3], "2020": [4]}),
+        ("0,1,2\n1.5,2.5,3.5\n", {"0": [1.5], "1": [2.5], "2": [3.5]}),
+        ("Title\n# a b\n# deg mag\n1 2\n3 4\n", {"a": [1, 3], "b": [2, 4]}),
+        ("id,x\na,bad\nb,1\nc,2\n", {"id": ["a", "b", "c"], "x": ["bad", "1", "2"]}),
         ("id,4000,4010\na,5,6\nb,7,8\n", {"id": ["a", "b"], "4000": [5, 7], "4010": [6, 8]}),
         ('"a" "b"\n"1" 5 6\n"2" 7 8\n', {"col1": [1, 2], "a": [5, 7], "b": [6, 8]}),
         (",a\n0,5.5\n1,7.5\n", {"col1": [0, 1], "a": [5.5, 7.5]}),
@@ -105,6 +110,11 @@ def test_windows_encodings_give_the_words_that_were_typed(saved, word, encoding)
 def test_a_spreadsheet_error_in_the_first_cell_is_missing_and_not_a_comment(saved):
     table = read_table(saved("x,y\n#N/A,1\n2.5,2\n#DIV/0!,3\n"))
     np.testing.assert_array_equal(table.columns["x"].values, [np.nan, 2.5, np.nan])
+
+
+def test_a_first_row_of_dashes_is_an_object_and_not_a_row_of_units(saved):
+    table = read_table(saved("id,x,y\na,--,--\nb,1,2\nc,1.5,3\n"))
+    np.testing.assert_array_equal(table.columns["x"].values, [np.nan, 1, 1.5])
 
 
 def test_what_comes_after_the_first_rows_is_read_as_carefully(saved):

@@ -56,7 +56,7 @@ def read_hdf5(path: Path, name: str, wanted: str | int | None) -> Table:
                 groups.setdefault(node.parent.name, {})[label.rpartition("/")[2]] = node
 
         file.visititems(visit)
-        found = {}
+        found: dict[str, dict] = {}
         for group, nodes in groups.items():
             prefix = f"{group[1:]}/" if group != "/" else ""
             found |= _tables_in(nodes, group[1:] or "/", prefix)

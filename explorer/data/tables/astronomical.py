@@ -19,8 +19,9 @@ def from_astropy(source: Any, name: str) -> Table:
     for label, column in source.columns.items():
         about = {"description": " ".join((column.info.description or "").split())}
         if hasattr(column, "icrs"):
-            table.add_array(f"{label}_ra", column.icrs.ra.deg, unit="deg", **about)
-            table.add_array(f"{label}_dec", column.icrs.dec.deg, unit="deg", **about)
+            prefix = f"{label}_" if "ra" in (*table.columns, *source.colnames) else ""
+            table.add_array(f"{prefix}ra", column.icrs.ra.deg, unit="deg", **about)
+            table.add_array(f"{prefix}dec", column.icrs.dec.deg, unit="deg", **about)
         elif hasattr(column, "mjd"):
             table.add_array(label, np.asarray(column.mjd), unit="d", description="MJD")
         else:

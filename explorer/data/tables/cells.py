@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.data.names import is_id_name
+from explorer.data.names import is_designation_name, is_id_name
 from explorer.data.tables.table import Table, decoded
 from explorer.errors import InputError
 
@@ -102,7 +102,9 @@ def _add_numbers(
     table: Table, name: str, values: pa.ChunkedArray, mark: str | None, unit: str
 ) -> bool:
     first = values.drop_null()[:200].to_pylist()
-    if is_id_name(name) and not _all(values.drop_null(), r"^\d+[.,](0+|\d+[eE]\+\d+)$|^\d+$"):
+    if is_designation_name(name) and not _all(
+        values.drop_null(), r"^\d+[.,](0+|\d+[eE]\+\d+)$|^\d+$"
+    ):
         return False
     if sum(map(is_number, first)) <= len(first) / 2:
         return False

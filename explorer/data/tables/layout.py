@@ -136,34 +136,41 @@ def _headings(rows: dict[int, list[str]], width: int) -> list[int]:
         if sum(map(is_number, cells)) > len(cells) / 2:
             numeric.append(index)
     above: list[int] = []
+    header: list[str] = []
     for number, row in rows.items():
         if not numeric and sum(map(bool, row)) > width / 2:
             return [*above, number]
-        named = any(sum(map(bool, rows[line])) >= width for line in above)
-        if _is_data(row, numeric, width, named):
+        if _is_data(row, numeric, width, header) and (header or not _is_numbering(row, full)):
             return above
         above.append(number)
+        header = row if sum(map(bool, row)) >= width else header
     return above
 
 
-def _is_data(row: list[str], numeric: list[int], width: int, named: bool) -> bool:
-    """`named` says that a header has been seen, after which one number marks a row as data."""
-    cells = [row[index] for index in numeric if index < len(row) and not is_blank(row[index])]
-    numbers = sum(map(is_number, cells))
+def _is_data(row: list[str], numeric: list[int], width: int, header: list[str]) -> bool:
+    """`header` is the last full row above, under which one number marks a row as data."""
     if len(row) != width:
-        return sum(map(is_number, row)) > len(row) / 2 and (named or len(row) > 1)
-    if named and (numbers or (not cells and not all(map(_UNIT.fullmatch, row)))):
+        return sum(map(is_number, row)) > len(row) / 2 and (bool(header) or len(row) > 1)
+    cells = [row[index] for index in numeric if not is_blank(row[index])]
+    numbers = sum(map(is_number, cells))
+    if header and numbers:
         return True
-    return numbers > len(cells) / 2 and not (row[0].lower() in ("", "id", "name") and _rises(row))
+    if header and not all(map(_UNIT.fullmatch, row)) and not _are_units(row):
+        return not cells or (len(header) == width and is_id_name(header[0]))
+    return numbers > len(cells) / 2
 
 
-def _rises(row: list[str]) -> bool:
-    """Whether the cells could be wavelengths or counters, used as names."""
-    try:
-        numbers = [float(cell) for cell in row[1:]]
-    except ValueError:
+def _is_numbering(row: list[str], rows: list[list[str]]) -> bool:
+    """Whether a row that is mostly numbers names the columns: by wavelength, year or count."""
+    words = [index for index, cell in enumerate(row) if not is_number(cell) and not is_blank(cell)]
+    if any(all(is_number(other[index]) for other in rows[1:]) for index in words) and rows[1:]:
+        return True
+    if is_id_name(row[0]) or row[0].lower() in ("star", "galaxy", "source", "target"):
+        return not any(other[0] == row[0] for other in rows[1:])
+    counted = row[1:] if row[0] == "" else row
+    if counted != [str(number) for number in range(len(counted))]:
         return False
-    return is_id_name(row[0]) or numbers == list(range(len(numbers)))
+    return row[0] == "" or (len(row) > 2 and not any(o[-1].isdigit() for o in rows[1:]))
 
 
 def _read_header(layout: Layout, headings: list[list[str]], width: int, name: str) -> None:
@@ -173,7 +180,7 @@ def _read_header(layout: Layout, headings: list[list[str]], width: int, name: st
     if has_names and len(units) == width and _are_units(units):
         layout.units = [cell.strip("[]()-") for cell in headings.pop()]
     used = sum(any(row[index] for row in layout.rows) for index in range(width))
-    if headings and (sum(map(bool, headings[-1])) >= used / 2 or not commented):
+    if headings and (sum(map(bool, headings[-1])) > used / 2 or not commented):
         names = headings.pop()
     else:
         names = commented
@@ -181,20 +188,22 @@ def _read_header(layout: Layout, headings: list[list[str]], width: int, name: st
         title = " ".join(filter(None, headings[0]))[:60]
         layout.notes.append(f"Skipped {len(headings)} line(s) above the header, from {title!r}.")
     if not names:
-        layout.notes.append(f"The file names no columns, so they are col1 to col{width}.")
+        where = "No header or last comment" if layout.comments else "No header"
+        layout.notes.append(f"{where} names the {width} columns, so they are col1 to col{width}.")
         names = [f"col{index + 1}" for index in range(width)]
     layout.names = _fitted(names, layout, width, name)
 
 
 def _are_units(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
+    filled = [cell for cell in cells if not is_blank(cell)]
     return sum(bool(_UNIT.fullmatch(cell)) for cell in filled) > len(filled) / 2
 
 
 def _commented_names(layout: Layout, width: int) -> list[str]:
     """The names in the last comment line, unless that line is prose or a `key: value` pair."""
     lines = [line for line in layout.comments if line and not _RULE.fullmatch(line)]
-    if len(lines) > 1 and _are_units(layout.split(lines[-1])) and "[" in lines[-1]:
+    cells = [layout.split(line) for line in lines[-2:]]
+    if len(cells) == 2 and len(cells[0]) == width and all(map(_UNIT.fullmatch, cells[1])):
         lines.pop()
     if not lines or re.search(r"[:=] |^Table\d+$", lines[-1]):
         return []
@@ -203,7 +212,6 @@ def _commented_names(layout: Layout, width: int) -> list[str]:
         close = len(names) == width or (width > 3 and len(names) == width + 1)
         if close and not all(map(is_number, names)):
             return names
-    layout.notes.append(f"The last comment, {lines[-1][:60]!r}, does not name {width} columns.")
     return []
 
 
