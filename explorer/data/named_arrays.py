@@ -92,7 +92,7 @@ def in_fits(name: str, hdus: Any) -> tuple[dict[str, Any], Any]:
     arrays: dict[str, Any] = {}
     for hdu in [main, *images]:
         unit = {"unit": str(hdu.header.get("BUNIT", ""))}
-        arrays.setdefault(hdu.name, Unread(hdu.shape, partial(read, hdu), unit))
+        arrays.setdefault(hdu.name or "unnamed", Unread(hdu.shape, partial(read, hdu), unit))
     header = main.header
     if main is not hdus[0]:
         header = header.copy()

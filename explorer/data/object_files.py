@@ -90,7 +90,7 @@ def _read_fits(path: Path, kind: str | None, in_folder: bool) -> Found | None:
     with fits.open(path, memmap=None if path.stat().st_size >= MAPPED_FROM else False) as hdus:
         first = next((hdu for hdu in hdus if hdu.size and "VOTMETA" not in hdu.header), None)
         if first is None:
-            raise InputError("it holds no data")
+            return None
         if surveys.is_sdss(hdus):
             return surveys.read_sdss(hdus)
         if not first.is_image:

@@ -28,7 +28,10 @@ def find_stack(
     flux = arrays[flux_name]
     shape = [length for length in flux.shape if length > 1]
     described = axes.has_spectral_axis(header) or (len(shape) == 1 and "CRVAL1" in header)
-    if not 1 <= len(shape) <= 2 or not (told or described or axis_name):
+    paired = axis_name is not None and (
+        _named(arrays, FLUXES) is not None or arrays[axis_name].shape[-1:] == flux.shape[-1:]
+    )
+    if not 1 <= len(shape) <= 2 or not (told or described or paired):
         return None
     if shape[-1] > LONGEST:
         raise InputError(f"it has {shape[-1]:,} pixels in a spectrum; the limit is {LONGEST:,}")

@@ -11,10 +11,20 @@ _SDSS_COLUMNS = (
     "PLATE", "MJD", "FIBERID", "CLASS", "SUBCLASS", "Z", "Z_ERR", "ZWARNING", "SN_MEDIAN_ALL",
     "RCHI2", "VDISP", "VDISP_ERR", "SPECOBJID",
 )  # fmt: skip
+_FORMS = {
+    "A": "S1",
+    "L": "S1",
+    "B": "u1",
+    "I": ">i2",
+    "J": ">i4",
+    "K": ">i8",
+    "E": ">f4",
+    "D": ">f8",
+}
 
 
 def is_sdss(hdus: Any) -> bool:
-    if "SDSS" not in str(hdus[0].header.get("TELESCOP")) or len(hdus) < 3:
+    if "SDSS" not in str(hdus[0].header.get("TELESCOP")) or hdus[0].size or len(hdus) < 3:
         return False
     columns = {str(name).lower() for name in hdus[1].header["TTYPE*"].values()}
     return {"flux", "loglam", "ivar", "and_mask"} <= columns
@@ -33,15 +43,33 @@ def read_sdss(hdus: Any) -> Found:
         unit="1e-17 erg/s/cm²/Å",
         medium="vacuum",
     )
-    row = hdus[2].data[0]
-    present = {name.upper() for name in hdus[2].columns.names}
+    row = _first_row(hdus[2])
     # The primary header's RA and DEC are those of the plate's centre.
     wanted = {"RA": "PLUG_RA", "DEC": "PLUG_DEC"} | {name: name for name in _SDSS_COLUMNS}
-    own = {name: np.asarray(row[key]).item() for name, key in wanted.items() if key in present}
+    own = {name: row[key] for name, key in wanted.items() if key in row}
     plate = {
         k: v for k, v in hdus[0].header.items() if k not in (*own, "RA", "DEC", "RADEG", "DECDEG")
     }
     return single("spectra", item, own | plate)
+
+
+def _first_row(hdu: Any) -> dict[str, Any]:
+    """The single numbers and texts in a table's first row.
+
+    astropy takes ten times longer over these 236 columns than over the spectrum itself.
+    """
+    header, where = hdu.header, hdu.fileinfo()
+    where["file"].seek(where["datLoc"])
+    stored, start, row = where["file"].read(header["NAXIS1"]), 0, {}
+    for number in range(1, header["TFIELDS"] + 1):
+        form = header[f"TFORM{number}"].strip()
+        count, dtype = int(form[:-1] or 1), np.dtype(_FORMS[form[-1]])
+        cell, start = stored[start : start + count * dtype.itemsize], start + count * dtype.itemsize
+        if form[-1] == "A":
+            row[header[f"TTYPE{number}"].upper()] = cell.decode("latin-1").strip(" \0")
+        elif count == 1:
+            row[header[f"TTYPE{number}"].upper()] = np.frombuffer(cell, dtype).item()
+    return row
 
 
 def is_multispec(header: Any) -> bool:

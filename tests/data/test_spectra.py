@@ -1,0 +1,209 @@
+import pickle
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from astropy import units
+from astropy.io import fits
+from astropy.table import Table
+
+import explorer
+from explorer.data.pixels import pixels
+from tests.support import real
+
+WAVE = np.linspace(4000, 7000, 301)
+FLUX = np.random.default_rng(0).uniform(1, 2, (6, len(WAVE)))
+
+
+def only(path, **options):
+    data = explorer.open(path, **options)
+    assert (data.kind, len(data)) == ("spectra", 1)
+    return data.spectrum(data.ids[0])
+
+
+def write_text(path, *columns, header=""):
+    np.savetxt(path, np.column_stack(columns), header=header)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("cards", "expected"),
+    [
+        ({"CRVAL1": 4010, "CDELT1": 10, "CRPIX1": 2}, WAVE),
+        ({"CRVAL1": 400, "CD1_1": 1, "CRPIX1": 1, "CUNIT1": "nm"}, WAVE),
+        ({"CRVAL1": 0.4, "CDELT1": 0.001, "CUNIT1": "um"}, WAVE),
+        ({"CRVAL1": 3.6, "CD1_1": 1e-3, "DC-FLAG": 1}, 10 ** (3.6 + 1e-3 * np.arange(301))),
+        ({"COEFF0": 3.6, "COEFF1": 1e-3}, 10 ** (3.6 + 1e-3 * np.arange(301))),
+        (
+            {"CRVAL1": 4000, "CDELT1": 4, "CTYPE1": "WAVE-LOG", "CUNIT1": "Angstrom"},
+            4000 * np.exp(np.arange(301) / 1000),
+        ),
+    ],
+)
+def test_axes_of_images_outside_the_first_hdu_come_out_in_angstroms(tmp_path, cards, expected):
+    image = fits.ImageHDU(FLUX[0], fits.Header({**cards, "BUNIT": "furlongs"}))
+    error = fits.ImageHDU(FLUX[1], name="ERR")
+    fits.HDUList([fits.PrimaryHDU(), image, error]).writeto(tmp_path / "a.fits.gz")
+    spectrum = only(tmp_path / "a.fits.gz")
+    np.testing.assert_allclose(spectrum.wavelength, expected)
+    np.testing.assert_array_equal([spectrum.flux, spectrum.error], FLUX[:2])
+    assert spectrum.flux.dtype.isnative
+    assert spectrum.unit == "furlongs"
+
+
+def test_a_falling_axis_of_frequencies_is_turned_round(tmp_path):
+    frequency = (WAVE * units.AA).to("THz", units.spectral())[::-1]
+    Table({"spectral_axis": frequency, "flux": FLUX[0, ::-1]}).write(tmp_path / "a.ecsv")
+    spectrum = only(tmp_path / "a.ecsv")
+    np.testing.assert_allclose([spectrum.wavelength, spectrum.flux], [WAVE, FLUX[0]])
+
+
+def test_arrays_in_one_row_of_a_table_keep_their_units(tmp_path):
+    table = Table({"WAVE": [WAVE] * units.nm, "FLUX": FLUX[:1], "IVAR": np.full((1, 301), 4.0)})
+    table.write(tmp_path / "a.fits")
+    spectrum = only(tmp_path / "a.fits")
+    np.testing.assert_allclose(spectrum.wavelength, 10 * WAVE)
+    assert (spectrum.error == 0.5).all()
+
+
+def test_a_third_column_is_a_mask_if_it_is_zeros_and_ones_and_otherwise_an_error(tmp_path):
+    masked = only(write_text(tmp_path / "a.txt", WAVE, FLUX[0], WAVE < 4100))
+    assert masked.error is None
+    np.testing.assert_array_equal(masked.mask, WAVE < 4100)
+    error = np.where(WAVE < 4100, 0, 0.1)
+    measured = only(write_text(tmp_path / "b.txt", WAVE, FLUX[0], error))
+    np.testing.assert_array_equal(measured.mask, WAVE < 4100)
+    assert measured.error[-1] == 0.1
+
+
+def write_npz(path):
+    np.savez(path, wavelength=WAVE, flux=FLUX, id=np.arange(6))
+
+
+def write_hdf5(path):
+    with h5py.File(path, "w") as file:
+        file["spectra/wave"], file["spectra/flux"], file["id"] = WAVE, FLUX, np.arange(6)
+
+
+def write_image(path):
+    header = fits.Header({"CTYPE1": "AWAV", "CRVAL1": 4000, "CDELT1": 10, "CRPIX1": 1})
+    ids = fits.table_to_hdu(Table({"id": np.arange(6)}))
+    fits.HDUList([fits.PrimaryHDU(FLUX, header), ids]).writeto(path)
+
+
+def write_nested(path):
+    pd.DataFrame({"id": range(6), "wave": [WAVE] * 6, "flux": list(FLUX)}).to_parquet(path)
+
+
+def write_long(path):
+    columns = {"id": np.repeat(range(6), 301), "wave": np.tile(WAVE, 6), "flux": FLUX.ravel()}
+    pd.DataFrame(columns).sample(frac=1, random_state=0).to_csv(path, index=False)
+
+
+def write_wide(path):
+    pd.DataFrame(FLUX, columns=WAVE).rename_axis("id").to_csv(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a.npz", write_npz),
+        ("a.h5", write_hdf5),
+        ("a.fits", write_image),
+        ("a.parquet", write_nested),
+        ("long.csv", write_long),
+        ("wide.csv", write_wide),
+    ],
+)
+def test_many_spectra_in_one_file_read_back_equal_in_a_worker_too(tmp_path, name, write):
+    write(tmp_path / name)
+    data = pickle.loads(pickle.dumps(explorer.open(tmp_path / name)))
+    assert (data.kind, list(data.ids)) == ("spectra", list("012345"))
+    np.testing.assert_allclose([data.spectrum(id).flux for id in data.ids], FLUX)
+    np.testing.assert_allclose(data.spectrum("3").wavelength, WAVE)
+
+
+def test_spectra_without_ids_keep_theirs_when_the_array_is_shuffled(tmp_path):
+    np.save(tmp_path / "a.npy", np.vstack([WAVE, FLUX]))
+    np.save(tmp_path / "b.npy", np.vstack([WAVE, FLUX[::-1]]))
+    a, b = (explorer.open(tmp_path / name, kind="spectra") for name in ("a.npy", "b.npy"))
+    assert len(set(a.ids)) == 6
+    assert list(a.ids) == list(b.ids[::-1])
+
+
+def test_a_list_of_lines_and_a_numbered_table_are_catalogues(tmp_path):
+    rng = np.random.default_rng(0)
+    lines = pd.DataFrame({"wavelength": np.sort(rng.uniform(4e3, 7e3, 99)), "flux": rng.random(99)})
+    numbered = write_text(tmp_path / "a.txt", np.arange(1, 302), FLUX[0], FLUX[1])
+    assert explorer.open(lines).kind == explorer.open(numbered).kind == "table"
+
+
+def galaxy(rest):
+    return rest / 5000 + 3 * np.exp(-0.5 * ((rest - 5008) / 15) ** 2)
+
+
+def test_one_galaxy_at_any_redshift_and_in_any_unit_gives_the_same_pixels(tmp_path):
+    redshifts = {"a": 0, "b": 0.05, "c": 0.1, "d": 0.2, "far": 4, "unknown": -1}
+    for n, (name, z) in enumerate(redshifts.items()):
+        flux = galaxy(WAVE / (1 + max(z, 0))) * 10.0 ** (-6 * n)
+        write_text(tmp_path / f"{name}.txt", WAVE, flux, flux / 20, header=f"z: {z}")
+    data = explorer.open(tmp_path)
+    found = pixels(data)
+    assert found.rest_frame
+    assert list(data.ids_at(found.rows)) == ["a", "b", "c", "d"]
+    assert np.nanmax(np.nanstd(found.values, axis=0) / np.nanmean(found.values, axis=0)) < 0.04
+    assert found.wavelength[np.nanargmax(found.values, axis=1)] == pytest.approx(5008, abs=8)
+    assert np.nanmedian(found.values / found.errors) == pytest.approx(20, rel=0.1)
+    assert "no redshift: unknown" in " ".join(found.notes)
+    assert "that range: far" in " ".join(found.notes)
+    assert np.isnan(data.column("z")[-1])
+    np.testing.assert_array_equal(data.spectrum("d").wavelength, WAVE)
+    assert list(pixels(data.take(np.array([5, 1, 2]))).rows) == [1, 2]
+
+
+def test_a_line_lands_in_one_place_whether_its_file_is_in_air_or_in_vacuum(tmp_path):
+    axis = np.arange(6550, 6580, 0.1)
+    for medium, centre in {"air": 6562.80, "vacuum": 6564.61}.items():
+        flux = 1 + np.exp(-0.5 * ((axis - centre) / 0.3) ** 2)
+        write_text(tmp_path / f"{medium}.txt", axis, flux, header=f"wavelengths: {medium}")
+    found = pixels(explorer.open(tmp_path))
+    assert found.wavelength[np.nanargmax(found.values, axis=1)] == pytest.approx(6564.61, abs=0.1)
+
+
+def test_real_text_spectra_match_their_files():
+    data = explorer.open(real("spectra/fors2") / "SPEC11*")
+    for id, z in zip(data.ids, data.column("z"), strict=True):
+        path = real(f"spectra/fors2/{id}.txt")
+        spectrum, written = data.spectrum(id), float(path.read_text().split("z:")[1].split()[0])
+        ours = np.column_stack([spectrum.wavelength, spectrum.flux, spectrum.mask])
+        np.testing.assert_allclose(ours, np.loadtxt(path))
+        np.testing.assert_equal(z, np.nan if written == -1 else written)
+
+
+@pytest.mark.parametrize("name", ["spec-0548-51986-0020", "spec-10000-57346-0002"])
+def test_real_sdss_spectra_have_the_position_of_the_fibre_and_not_of_the_plate(name):
+    path = real(f"spectra/sdss/{name}.fits")
+    data, stored, row = explorer.open(path), fits.getdata(path, 1), fits.getdata(path, 2)[0]
+    spectrum, roles = data.spectrum(name), data.roles
+    np.testing.assert_allclose(spectrum.wavelength, 10 ** stored["loglam"].astype(float), rtol=1e-6)
+    np.testing.assert_array_equal(spectrum.flux, stored["flux"])
+    good = (stored["ivar"] > 0) & (stored["and_mask"] == 0)
+    np.testing.assert_array_equal(spectrum.good, good)
+    np.testing.assert_allclose(spectrum.error[good], stored["ivar"][good] ** -0.5, rtol=1e-6)
+    ours = [data.column(role)[0] for role in (roles.ra, roles.dec, roles.redshift, roles.label)]
+    assert ours == [row["PLUG_RA"], row["PLUG_DEC"], row["Z"], row["CLASS"]]
+
+
+def test_real_image_spectra_match_their_headers():
+    path = real("spectra/lamost/spec-55862-B6212_sp06-007.fits")
+    lamost, planes = only(path), fits.getdata(path)
+    np.testing.assert_allclose(lamost.wavelength, 10 ** (3.5682 + 1e-4 * np.arange(3904)))
+    np.testing.assert_allclose(np.nan_to_num(lamost.error**-2), planes[1], rtol=1e-5)
+    assert lamost.medium == "vacuum"
+    assert only(real("spectra/other/PH957_f.fits")).wavelength[0] == pytest.approx(
+        3811.51, abs=0.01
+    )
+    assert only(real("spectra/other/NGC4151sic2a.fits")).wavelength[0] == pytest.approx(917.186)
+    models = explorer.open(real("spectra/miles_ssp"))
+    assert models.spectrum(models.ids[52]).wavelength[[0, -1]] == pytest.approx([3540.5, 7409.6])
