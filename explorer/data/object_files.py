@@ -11,12 +11,12 @@ from typing import Any
 from explorer.data import named_arrays
 from explorer.data.cutouts.reading import find_cutouts, read_picture
 from explorer.data.found import Found
-from explorer.data.light_curves.tables import find_curves, find_nested_curves
+from explorer.data.light_curves.tables import TIMES, VALUES, find_curves, find_nested_curves
 from explorer.data.nested import ARRAY_UNITS, unnested
-from explorer.data.series import plain
+from explorer.data.series import named, plain, top
 from explorer.data.spectra import axes, surveys
 from explorer.data.spectra.stacks import find_stack
-from explorer.data.spectra.tables import WAVELENGTHS, find_nested_spectra, find_spectra
+from explorer.data.spectra.tables import FLUXES, WAVELENGTHS, find_nested_spectra, find_spectra
 from explorer.data.tables import Table, read_table
 from explorer.errors import InputError
 
@@ -156,9 +156,25 @@ def in_table(table: Table, kind: str | None, id: str | None, in_folder: bool) ->
     except InputError:
         with explained(table.name):
             raise
+    if found is None and (cause := _text_for_numbers(table)):
+        if told or in_folder:
+            raise InputError(f"{table.name} could not be read: {cause}.")
+        table.notes.append(f"Read as a catalogue, since {cause}.")
     if found is not None and found.table is None:
         found.notes += [note for note in table.notes if not _is_routine(note)]
     return found
+
+
+def _text_for_numbers(table: Table) -> str:
+    """What keeps a table with the columns of a spectrum or light curve from being one."""
+    for pair in ((WAVELENGTHS, FLUXES), (TIMES[:3], VALUES)):
+        columns = [named(table, patterns, numeric=False) for patterns in pair]
+        for name in filter(None, columns if all(columns) else ()):
+            texts = [] if table.columns[name].numeric else list(filter(None, top(table, name)))
+            odd = [text for text in texts if not re.fullmatch(r"[-+.,eE0-9]+", text)]
+            if 0 < len(odd) < len(texts) / 2:
+                return f"the column {name} has text among its numbers, such as {odd[0][:30]!r}"
+    return ""
 
 
 def _is_routine(note: str) -> bool:

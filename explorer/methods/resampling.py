@@ -9,7 +9,7 @@ BREAK = 4.0  # a step this many times its neighbour is a hole in the axis, not a
 
 
 def rebin(
-    centres: Sequence[np.ndarray], flux: np.ndarray, error: np.ndarray, edges: np.ndarray
+    centres: Sequence[np.ndarray], flux: np.ndarray, error: np.ndarray | None, edges: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean flux density of n spectra in the bins between `edges` (p + 1,), and its error.
 
@@ -40,11 +40,19 @@ def rebin(
     with np.errstate(invalid="ignore", over="ignore"):
         covered = integral(width)
         covered = np.where(covered >= LEAST_COVER * np.diff(edges), covered, np.nan)
-        return integral(flux * width) / covered, np.sqrt(integral((error * width) ** 2)) / covered
+        mean = integral(flux * width) / covered
+        if error is None:
+            return mean, np.full_like(mean, np.nan)
+        return mean, np.sqrt(integral((error * width) ** 2)) / covered
 
 
 def _geometry(centres: Sequence[np.ndarray], edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each pixel's width, and where each of `edges` falls, counted in pixels from the first."""
+    if len(centres) > 1 and all(axis is centres[0] for axis in centres):
+        width, position = _geometry(centres[:1], edges)
+        return np.tile(width, len(centres)), position + len(width) * np.arange(len(centres))[
+            :, None
+        ]
     middle = np.concatenate(centres)
     ends = np.cumsum([len(axis) for axis in centres])
     starts = np.concatenate([[0], ends[:-1]])

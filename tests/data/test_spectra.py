@@ -207,3 +207,44 @@ def test_real_image_spectra_match_their_headers():
     assert only(real("spectra/other/NGC4151sic2a.fits")).wavelength[0] == pytest.approx(917.186)
     models = explorer.open(real("spectra/miles_ssp"))
     assert models.spectrum(models.ids[52]).wavelength[[0, -1]] == pytest.approx([3540.5, 7409.6])
+
+
+def test_bins_that_are_only_noise_become_gaps_and_real_lines_stay():
+    flux, error = np.ones(301), np.full(301, 0.05)
+    flux[[100, 200]], error[[100, 200]] = 50, (0.4, 60)
+    found = pixels(explorer.open(pd.DataFrame({"wave": WAVE, "flux": flux, "error": error})))
+    assert np.nanmax(found.values[0, np.abs(found.wavelength - WAVE[100]) < 30]) > 20
+    assert np.nanmax(found.values[0, np.abs(found.wavelength - WAVE[200]) < 50]) < 1.5
+    assert "Treated as gaps" in " ".join(found.notes)
+
+
+def test_spectra_that_share_an_axis_come_out_as_they_do_apart(tmp_path):
+    write_npz(tmp_path / "a.npz")
+    write_long(tmp_path / "a.csv")
+    shared, apart = (pixels(explorer.open(tmp_path / name)) for name in ("a.npz", "a.csv"))
+    np.testing.assert_allclose(shared.values, apart.values, rtol=1e-5)
+
+
+def test_a_word_among_the_fluxes_is_named_as_the_cause():
+    frame = pd.DataFrame({"wave": WAVE, "flux": ["about 3", *map(str, FLUX[0, 1:])]})
+    assert "flux has text among its numbers" in " ".join(explorer.open(frame).notes)
+    with pytest.raises(explorer.InputError, match="such as 'about 3'"):
+        explorer.open(frame, kind="spectra")
+
+
+def test_echelle_orders_are_joined(tmp_path):
+    orders = 'wtype=multispec spec1 = "1 1 0 4000. 1. 301 0. 1. 2." '
+    orders += 'spec2 = "2 2 0 4301. 1. 301 0. 3. 4."'
+    cards = {"WCSDIM": 2, "CTYPE1": "MULTISPE", "CTYPE2": "MULTISPE", "BUNIT": "adu"}
+    cards |= {"WAT0_001": "system=multispec", "WAT2_001": orders[:68], "WAT2_002": orders[68:]}
+    cards |= {"WAT1_001": "wtype=multispec label=Wavelength units=angstroms"}
+    fits.writeto(tmp_path / "a.fits", FLUX[:2], fits.Header(cards))
+    spectrum = only(tmp_path / "a.fits")
+    np.testing.assert_allclose(spectrum.wavelength, 4000 + np.arange(602))
+    np.testing.assert_allclose(spectrum.flux, FLUX[:2].ravel())
+
+
+def test_rows_of_wavelength_flux_and_error_are_one_spectrum(tmp_path):
+    fits.writeto(tmp_path / "a.fits", np.vstack([WAVE / 1e4, FLUX[:2]]))
+    spectrum = only(tmp_path / "a.fits")
+    np.testing.assert_allclose([spectrum.wavelength, spectrum.error], [WAVE, FLUX[1]])

@@ -24,7 +24,7 @@ def measure(images: Sequence[np.ndarray]) -> np.ndarray:
     features = np.empty((len(images), len(FEATURES)))
     for side in np.unique(sides):
         alike = np.flatnonzero(sides == side)
-        stack = np.array([shrink(images[i], side) for i in alike], dtype=float)
+        stack = np.stack([shrink(images[i], int(side)) for i in alike.tolist()]).astype(float)
         features[alike] = shape_features(stack)
     return features
 

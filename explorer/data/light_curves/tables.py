@@ -16,13 +16,13 @@ from explorer.data.stores import Deferred
 from explorer.data.tables import Table
 from explorer.errors import InputError
 
-_TIMES = (
+TIMES = (
     r"time|times|t|time(days?|[bhm]?jd)",
     r"[bh]m?jd(tdb|utc)?\d*|b[kt]jd",
     r"(obs|exp|midpoint)?m?jds?(obs|tai|utc|\d+)?|obstime|juliandate",
     r"epoch|days?|date|dateobs|datetime|timestamp",
 )
-_VALUES = (
+VALUES = (
     r"(psf|ap)?mag(nitude)?s?(psf|auto|ap|calib|corr)?|m",
     r"pdcsapflux",
     r"(psf|sap|ap|norm|rel|relative|normali[sz]ed)?flux(es|cal|psf)?|[um]jy|rate|counts|brightness",
@@ -77,7 +77,7 @@ def find_curves(table: Table, id: str | None, told: bool, in_folder: bool) -> Fo
 
 def find_nested_curves(points: Table, groups: Groups) -> Found | None:
     layout = _by_name(points)
-    return layout and _many(points, layout, groups)
+    return None if layout is None else _many(points, layout, groups)
 
 
 def _many(table: Table, layout: Layout, groups: Groups) -> Found:
@@ -93,11 +93,11 @@ def _grouped(table: Table, layout: Layout, codes: np.ndarray, size: int) -> Grou
 
 
 def _by_name(table: Table) -> Layout | None:
-    time = named(table, _TIMES) or named(table, _TIMES, numeric=False)
+    time = named(table, TIMES) or named(table, TIMES, numeric=False)
     if time is None or not (table.columns[time].numeric or _are_dates(top(table, time)[:20])):
         return None
     band = named(table, _BANDS, numeric=False)
-    if value := named(table, _VALUES):
+    if value := named(table, VALUES):
         values = {value: _error_of(table, value) or named(table, [_ERROR, rf"mag{_ERROR}|dy"])}
     else:
         bands = [n for n, c in table.columns.items() if c.numeric and _ONE_BAND.fullmatch(plain(n))]

@@ -14,6 +14,7 @@ MOST_BINS = 2000
 MOST_CELLS = 100_000_000  # objects × bins
 LEAST_OVERLAP = 1 / 3
 LOWEST_REDSHIFT = -0.1  # nothing approaches us this fast: anything lower is a code for "unknown"
+NOISIEST = 5  # times a spectrum's median error
 SAMPLE = 500  # spectra that decide the grid
 BLOCK = 40_000  # pixels resampled at a time, few enough to stay in the processor's cache
 
@@ -38,12 +39,18 @@ def on_common_grid(data: Dataset, spectra: Attachment[Spectrum], progress: Progr
         raise InputError(f"No spectrum of {data.name} has good pixels on a third of the grid.")
     rows, values, errors = np.flatnonzero(reasons == ""), values[:filled], errors[:filled]
     wavelength = (edges[1:] + edges[:-1]) / 2
+    noisy = _open_gaps_in_noise(values, errors)
     _allow_for_gaps(values, errors, np.argsort(data.fingerprints.at(rows), kind="stable")[:SAMPLE])
     notes.append(
         f"Spectra were resampled to {len(wavelength):,} bins from {edges[0]:,.0f} to "
         f"{edges[-1]:,.0f} Å{' in the rest frame' if rest_frame else ''}"
         f"{', from air to vacuum' if in_air else ''}, and each divided by its typical flux."
     )
+    if noisy:
+        notes.append(
+            f"Treated as gaps: {counted(noisy, 'bin')} with an error above the spectrum's typical "
+            f"flux and {NOISIEST} times its median error."
+        )
     set_aside = {why: np.flatnonzero(reasons == why) for why in sorted(set(reasons) - {""})}
     notes += [
         f"Set aside {counted(len(found), 'object')} with {why}: {listing(data.ids_at(found))}."
@@ -114,21 +121,39 @@ def _resample(
     found = {row: spectrum for row in rows.tolist() if (spectrum := spectra[row]) is not None}
     if not found:
         return np.empty((0, len(edges) - 1)), np.empty((0, len(edges) - 1))
-    items = found.values()
-    flux = np.concatenate([s.flux for s in items], dtype=float)
-    flux[~np.concatenate([s.good for s in items])] = np.nan
-    error = np.concatenate(
-        [np.full(len(s.flux), np.nan) if s.error is None else s.error for s in items], dtype=float
-    )
-    flux, error = rebin(
-        [_rest_axis(s, stretch[row]) for row, s in found.items()], flux, error, edges
-    )
+    flux, error = _rebinned(list(found.values()), stretch[list(found)].tolist(), edges)
     level = typical_level(flux)
     overlaps = np.isfinite(flux).mean(axis=1) >= LEAST_OVERLAP
     usable = overlaps & (level > 0)
     why = np.where(overlaps, "no flux", "good pixels on under a third of that range")
     reasons[list(found)] = np.where(usable, "", why)
     return flux[usable] / level[usable, None], error[usable] / level[usable, None]
+
+
+def _rebinned(
+    items: list[Spectrum], stretches: list[float], edges: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    flux = np.concatenate([s.flux for s in items], dtype=float)
+    flux[~np.concatenate([s.good for s in items])] = np.nan
+    error = None
+    if any(s.error is not None for s in items):
+        each = [np.full(len(s.flux), np.nan) if s.error is None else s.error for s in items]
+        error = np.concatenate(each, dtype=float)
+    shared = all(s.wavelength is items[0].wavelength for s in items) and len(set(stretches)) == 1
+    if shared:
+        return rebin([_rest_axis(items[0], stretches[0])] * len(items), flux, error, edges)
+    return rebin(list(map(_rest_axis, items, stretches)), flux, error, edges)
+
+
+def _open_gaps_in_noise(values: np.ndarray, errors: np.ndarray) -> int:
+    """Blank, in place, the bins that are only noise: a method without weights would map them."""
+    count = 0
+    for row in np.flatnonzero(np.fmax.reduce(errors, axis=1) > 1):
+        known = np.sort(errors[row][np.isfinite(errors[row])])
+        hopeless = errors[row] > max(1, NOISIEST * known[len(known) // 2])
+        values[row, hopeless] = errors[row, hopeless] = np.nan
+        count += np.count_nonzero(hopeless)
+    return count
 
 
 def _allow_for_gaps(values: np.ndarray, errors: np.ndarray, sample: np.ndarray) -> None:

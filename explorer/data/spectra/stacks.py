@@ -41,7 +41,7 @@ def find_stack(
         return _with_own_axis(name, flux, header)
     if not (told or described or axes.is_axis(axis if axis.ndim == 1 else axis[0])):
         return None
-    about = {
+    about: dict[str, Any] = {
         "unit": str(header.get("BUNIT", "")),
         "medium": axes.medium_of(header, axis_name or ""),
     }

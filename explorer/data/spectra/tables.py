@@ -11,6 +11,7 @@ from explorer.data import series
 from explorer.data.columns import Column
 from explorer.data.found import Found, single
 from explorer.data.objects import Attachment, Spectrum
+from explorer.data.phrases import counted
 from explorer.data.series import Groups, named, plain, top
 from explorer.data.spectra import axes
 from explorer.data.spectra.arrays import Stack, from_inverse_variance, spectrum
@@ -61,7 +62,10 @@ def find_spectra(table: Table, id: str | None, told: bool) -> Found | None:
     elif not (told or axes.is_axis(np.unique(top(table, layout.wavelength)))):
         return None
     notes = [_describe(layout)]
-    return single("spectra", _Columns(table, layout, notes).cut(slice(None)), table.meta, notes)
+    item = _Columns(table, layout, notes).cut(slice(None))
+    if unplaced := table.size - len(item.flux):
+        notes.append(f"Left out {counted(unplaced, 'row')} with no wavelength.")
+    return single("spectra", item, table.meta, notes)
 
 
 def find_nested_spectra(points: Table, groups: Groups) -> Found | None:
