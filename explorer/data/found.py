@@ -72,6 +72,7 @@ def header_values(header: Mapping[str, Any]) -> dict[str, Any]:
 def header_table(name: str, ids: Sequence[str], headers: Sequence[Mapping[str, Any]]) -> Table:
     table = Table(name, len(ids))
     table.add("id", Column(np.array(ids, dtype=object)))
+    headers = _spelled_alike(headers)
     counts = Counter(key for header in headers for key in header)
     if len(counts) > MOST_HEADER_COLUMNS:
         table.notes.append(f"Kept the {MOST_HEADER_COLUMNS} commonest of {len(counts):,} keywords.")
@@ -79,6 +80,15 @@ def header_table(name: str, ids: Sequence[str], headers: Sequence[Mapping[str, A
     for key in filter(kept.__contains__, counts):
         table.add_arrow(key, pa.chunked_array([_typed([header.get(key) for header in headers])]))
     return table
+
+
+def _spelled_alike(headers: Sequence[Mapping[str, Any]]) -> Sequence[Mapping[str, Any]]:
+    """One file's z and another's Z are one column, unless a file has both."""
+    spelling = {key.lower(): key for header in reversed(headers) for key in header}
+    return [
+        {key if spelling[key.lower()] in h else spelling[key.lower()]: x for key, x in h.items()}
+        for h in headers
+    ]
 
 
 def _typed(cells: list[Any]) -> pa.Array:

@@ -128,3 +128,9 @@ def test_real_periods_find_their_light_curves():
     amplitude = data.table.groupby("Type").amplitude.median()
     assert np.isfinite(data.column("amplitude")).all()
     assert amplitude["ab"] > 1.3 * amplitude["c"]
+
+
+def test_a_keyword_is_one_column_in_any_letter_case(tmp_path):
+    np.savetxt(spectra(tmp_path) / "d.txt", np.column_stack([WAVE, WAVE]), header="z = 0,5")
+    data = explorer.open(tmp_path)
+    assert list(data.column(data.roles.redshift)) == [0, 0.01, 0.02, 0.5]

@@ -152,7 +152,7 @@ def _open_gaps_in_noise(values: np.ndarray, errors: np.ndarray) -> int:
         known = np.sort(errors[row][np.isfinite(errors[row])])
         hopeless = errors[row] > max(1, NOISIEST * known[len(known) // 2])
         values[row, hopeless] = errors[row, hopeless] = np.nan
-        count += np.count_nonzero(hopeless)
+        count += int(hopeless.sum())
     return count
 
 
