@@ -25,5 +25,5 @@ function render({ model, el }) {
   const draw = () => (words.textContent = model.state.words);
   model.on("state", draw);
   draw();
-  el.replaceChildren(h("label", { class: "upload", title: "Send a file from this computer. A zip holds a folder." }, words, input));
+  el.replaceChildren(h("label", { class: "drop", title: "Send a file from this computer. A zip holds a folder." }, words, input));
 }

@@ -24,6 +24,7 @@ from bokeh.models import (
 )
 from bokeh.plotting import figure
 
+from explorer.plots.batch import batched
 from explorer.plots.raster import Raster, Viewport
 from explorer.plots.spans import Span, extent
 
@@ -38,7 +39,8 @@ _STYLE = """
   font: 13px/1.4 var(--font); color: var(--text); background: var(--raised); pointer-events: none;
 }
 """
-_TOOLS = ":host { --button-width: 24px; --button-height: 24px; } .bk-divider { display: none; }"
+_TOOLS = ".bk-divider { display: none; }"
+_LEGEND = ".bk-label { color: var(--text) !important; }"
 # The fewest digits that tell the ticks apart: 2e-15, not 2.000e-15.
 _TICK = """
 const largest = Math.max(...ticks.map(Math.abs));
@@ -209,11 +211,11 @@ class Chart:
 
     def on_viewport(self, action: Callable[[], None]) -> None:
         """Call `action` after a pan, a zoom or a change of size."""
-        self.figure.on_event(RangesUpdate, lambda event: action())
+        self.figure.on_event(RangesUpdate, lambda event: batched(action))
         self._on_resize(action)
 
     def on_tap(self, action: Callable[[float, float], None]) -> None:
-        self.figure.on_event(Tap, lambda event: action(event.x, event.y))
+        self.figure.on_event(Tap, lambda event: batched(action, event.x, event.y))
 
     def nearest(self, x: np.ndarray, y: np.ndarray, at_x: float, at_y: float) -> int | None:
         """The point nearest to a tap on screen, if one is close. For linear axes."""
@@ -229,7 +231,7 @@ class Chart:
 
     def _on_resize(self, action: Callable[[], None]) -> None:
         for side in ("inner_width", "inner_height"):
-            self.figure.on_change(side, lambda attr, old, new: action())
+            self.figure.on_change(side, lambda attr, old, new: batched(action))
 
     def _squared(self) -> list[Span | None]:
         x, y = self._wanted
@@ -272,6 +274,7 @@ class Chart:
         plot.grid.visible = axes
         self.legend = Legend(location=legend, margin=4, padding=4, spacing=0, label_height=14)
         self.legend.update(glyph_height=14, label_text_font_size="11px", border_line_color=None)
+        self.legend.update(background_fill_color=None, stylesheets=[_LEGEND])
         plot.add_layout(self.legend)
 
 

@@ -4,7 +4,11 @@ from typing import Any
 
 import panel as pn
 
+# Or a child that fills its parent would make the parent fill the window.
+pn.config.respect_explicit_sizing = True
+
 _FILL = {"min-width": "0", "min-height": "0"}
+_NO_BUTTON = ".scroll-button { display: none; }"  # unseen, it would still take a gap
 _CARD = {"background": "var(--surface)", "border-radius": "6px", "overflow": "auto"}
 
 # A child, or a child and its share of the space. A share of 0 keeps the child's own size.
@@ -26,11 +30,22 @@ def card(*children: Any) -> pn.Column:
 
 def stack(*children: Any) -> pn.Column:
     """Children one under another, as tall as they need."""
-    return pn.Column(*children, sizing_mode="stretch_width", margin=0, styles={"gap": "8px"})
+    return pn.Column(
+        *children,
+        sizing_mode="stretch_width",
+        margin=0,
+        styles={"gap": "8px"},
+        stylesheets=[_NO_BUTTON],
+    )
 
 
 def _filling(**styles: str) -> dict[str, Any]:
-    return {"sizing_mode": "stretch_both", "margin": 0, "styles": {**_FILL, "gap": "6px", **styles}}
+    return {
+        "sizing_mode": "stretch_both",
+        "margin": 0,
+        "stylesheets": [_NO_BUTTON],
+        "styles": {**_FILL, "gap": "6px", **styles},
+    }
 
 
 def _shared(child: Child) -> pn.viewable.Viewable:

@@ -10,6 +10,7 @@ from typing import Any
 import param
 from panel.custom import JSComponent
 
+from explorer.plots.batch import batched
 from explorer.resources import ASSETS
 
 
@@ -32,3 +33,6 @@ class Part(JSComponent):
 
     def __init__(self, **layout: Any) -> None:
         super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **layout})
+
+    def _process_event(self, event: Any) -> None:
+        batched(super()._process_event, event)

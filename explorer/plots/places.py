@@ -19,7 +19,7 @@ class Places:
     y_span: Span
     x_label: str = ""
     y_label: str = ""
-    x_limits: np.ndarray | None = None  # True at upper limits, which are drawn as arrows
+    x_limits: np.ndarray | None = None  # as `Dataset.limit_sides`; limits are drawn as arrows
     y_limits: np.ndarray | None = None
     caveat: str = field(init=False)
 
@@ -55,5 +55,5 @@ def places_of(data: Dataset, x_text: str, y_text: str) -> Places:
         bulk(y, runs_backwards(data, y_text) and y_text != data.roles.ra),
         data.title(x_text),
         data.title(y_text),
-        *(data.is_limit(text) if text in data.columns else None for text in (x_text, y_text)),
+        *(data.limit_sides(text) if text in data.columns else None for text in (x_text, y_text)),
     )

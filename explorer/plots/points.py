@@ -230,13 +230,13 @@ def _draw(
 
 
 def _arrows(places: Places, rows: np.ndarray) -> dict[str, np.ndarray]:
-    """Arrowheads for limits. They point left or down, where the faint end of an axis is."""
+    """Arrowheads for limits, pointing to the side where the true value lies."""
     if places.x_limits is None and places.y_limits is None:
         return {}
-    angle = np.full(len(rows), np.nan)
-    if places.x_limits is not None:
-        angle[places.x_limits[rows]] = np.pi / 2
-    if places.y_limits is not None:
-        angle[places.y_limits[rows]] = np.pi
+    across, up = (
+        np.zeros(len(rows)) if sides is None else sides[rows] * np.sign(span[1] - span[0])
+        for sides, span in ((places.x_limits, places.x_span), (places.y_limits, places.y_span))
+    )
+    angle = np.where((across == 0) & (up == 0), np.nan, np.arctan2(up, across) - np.pi / 2)
     marker = np.where(np.isnan(angle), "circle", "triangle").astype(object)
     return {"marker": marker, "angle": np.nan_to_num(angle)}

@@ -6,6 +6,7 @@ import numpy as np
 import panel as pn
 import param
 
+from explorer.data.census import absent
 from explorer.data.dataset import Dataset
 from explorer.data.expressions import matches
 from explorer.errors import InputError
@@ -227,7 +228,7 @@ def _sorted_rows(data: Dataset, name: str, descending: bool) -> np.ndarray:
     """Missing values come last either way."""
     values = data.column(name) if name in data.columns else data.id_column.values
     order = np.argsort(values, kind="stable")
-    missing = (values == "" if values.dtype.kind == "O" else np.isnan(values))[order]
+    missing = absent(values)[order]
     return np.concatenate([order[~missing][:: -1 if descending else 1], order[missing]])
 
 

@@ -62,8 +62,8 @@ class Exporter(param.Parameterized):
             )
         if self._count() * len(bench.data.columns) > MOST_CELLS:
             raise InputError(
-                f"{self._count():,} rows of {len(bench.data.columns)} columns are past the limit of "
-                f"{MOST_CELLS:,} values for a download. Select fewer, or use `explorer run`."
+                f"{self._count():,} rows of {len(bench.data.columns)} columns are past the limit "
+                f"of {MOST_CELLS:,} values for a download. Select fewer, or use `explorer run`."
             )
         make = self._maker()
 

@@ -278,5 +278,8 @@ def _values(column: dict[str, Any]) -> str:
 
 def _scrolling(*children: Any) -> Any:
     view = stack(*children)
-    view.param.update(sizing_mode="stretch_both", styles={**view.styles, "overflow": "hidden auto"})
+    view.param.update(
+        sizing_mode="stretch_both",
+        styles={**view.styles, "overflow": "hidden auto", "padding-right": "10px"},
+    )
     return view

@@ -1,14 +1,11 @@
 """One tab: the header, and whichever dataset and workspace are in front."""
 
 import base64
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import panel as pn
 import param
-from bokeh.document import Document
-from panel.io.state import set_curdoc
 
 from explorer.data.dataset import Dataset
 from explorer.data.demos import DEMOS
@@ -22,6 +19,7 @@ from explorer.plots.text import Line, Text
 from explorer.resources import ASSETS
 from explorer.shell.access import Visitor
 from explorer.shell.bridge import Bridge
+from explorer.shell.courier import Courier
 from explorer.shell.desk import Desk
 from explorer.shell.exporter import Exporter
 from explorer.shell.opener import Opener
@@ -52,7 +50,7 @@ class Page(param.Parameterized):
         asked = query.get("workspace")
         super().__init__(workspace=asked if asked in WORKSPACES else "explore")
         self.visitor = visitor
-        self.jobs = Jobs(_scheduler(pn.state.curdoc))
+        self.jobs = Jobs(Courier(pn.state.curdoc))
         self.bridge = Bridge(self._press)
         self.opener = Opener(visitor, self.jobs, self.bridge, self.show)
         self._opened: dict[str, tuple[str, dict[str, Any]]] = {}  # by source: name and options
@@ -204,19 +202,6 @@ class Page(param.Parameterized):
 @cache
 def _asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
-
-
-def _scheduler(document: Document) -> Callable[[Callable[[], None]], None]:
-    """How any thread hands work to this tab, which then holds its document's lock."""
-
-    def deliver(action: Callable[[], None]) -> None:
-        def run() -> None:
-            with set_curdoc(document), pn.io.hold(document):
-                action()
-
-        document.add_next_tick_callback(run)
-
-    return deliver
 
 
 def build_page(visitor: Visitor, source: str | None) -> pn.Template:

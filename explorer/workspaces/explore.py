@@ -83,5 +83,6 @@ def _quality(run: Run) -> str:
     if "trustworthiness" in summary:
         return f"Trustworthiness {summary['trustworthiness']:.3f}"
     if "explained_variance_ratio" in summary:
-        return f"These two axes hold {sum(summary['explained_variance_ratio'][:2]):.0%} of the variance."
+        share = sum(summary["explained_variance_ratio"][:2])
+        return f"These two axes hold {share:.0%} of the variance."
     return ""

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 90  # seconds: a first plot may wait for compilation on a busy machine
+PATIENCE = int(os.environ.get("EXPLORER_TEST_PATIENCE", "90"))  # seconds
 expect.set_options(timeout=PATIENCE * 1000)
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
@@ -25,16 +25,17 @@ FIND_PLOT = """window.plotView = (name) => window.Bokeh?.index && [...Bokeh.inde
 _LAYER = """([name, layer]) => {
   const renderer = plotView(name)?.model.renderers.find((each) => each.name === layer);
   if (!renderer?.visible) return null;
-  const plain = (values) => Array.from(values, (v) => (v?.length > 5000 ? v.length : v?.buffer ? Array.from(v) : v));
-  const data = renderer.data_source.data;
-  return Object.fromEntries([...(data.entries?.() ?? Object.entries(data))].map(([k, v]) => [k, plain(v)]));
+  const cell = (v) => (v?.buffer ? (v.length > 5000 ? v.length : Array.from(v)) : v);
+  const source = renderer.data_source;
+  return Object.fromEntries(source.columns().map((k) => [k, Array.from(source.get(k), cell)]));
 }"""
 
 _ON_SCREEN = """([name, points, inData]) => {
-  const view = plotView(name), box = view.canvas_view.el.getBoundingClientRect(), frame = view.frame;
+  const view = plotView(name), { x_scale, y_scale, bbox } = view.frame;
+  const { left, top } = view.canvas_view.el.getBoundingClientRect();
   return points.map(([x, y]) => inData
-    ? [box.left + frame.x_scale.compute(x), box.top + frame.y_scale.compute(y)]
-    : [box.left + frame.bbox.left + x * frame.bbox.width, box.top + frame.bbox.bottom - y * frame.bbox.height]);
+    ? [left + x_scale.compute(x), top + y_scale.compute(y)]
+    : [left + bbox.left + x * bbox.width, top + bbox.bottom - y * bbox.height]);
 }"""
 
 
@@ -148,6 +149,14 @@ class Tab:
         """The plot's element, whose `data-message` is what it says."""
         return self.page.get_by_role("figure", name=name, exact=True)
 
+    def title(self, plot):
+        return self.page.evaluate("(name) => plotView(name)?.model.title.text ?? ''", plot)
+
+    def span(self, plot):
+        """The starts and ends of its x and y ranges."""
+        ends = "({x_range: x, y_range: y}) => [x.start, x.end, y.start, y.end]"
+        return self.page.evaluate(f"(name) => ({ends})(plotView(name).model)", plot)
+
     def layer(self, plot, layer):
         """The columns that a plot's layer now draws, or None if it is not showing."""
         return self.page.evaluate(_LAYER, [plot, layer])
@@ -166,7 +175,11 @@ class Tab:
 
     def on_screen(self, plot, points, in_data=False):
         """Page coordinates of points given as fractions of the frame, or in the data's units."""
-        return self.page.evaluate(_ON_SCREEN, [plot, [list(point) for point in points], in_data])
+        self.page.wait_for_function("Bokeh.documents[0].is_idle")
+        asked, places = [plot, [list(point) for point in points], in_data], None
+        while places != (places := self.page.evaluate(_ON_SCREEN, asked)):  # the layout settles
+            self.page.wait_for_timeout(250)
+        return places
 
     def drag(self, plot, points, in_data=False):
         """A lasso, or whatever the plot's drag tool is."""

@@ -1,0 +1,128 @@
+"""From first screen to exported labels, on the spectra that the app opens with."""
+
+import csv
+
+import numpy as np
+from matplotlib.path import Path as Polygon
+
+import explorer
+from tests.browser.harness import Server, expect
+
+
+def test_a_lasso_shows_the_same_objects_everywhere_and_outlives_a_zoom(app):
+    tab = app()
+    everyone = tab.drawn("Map", "all")
+    points = np.column_stack([everyone["x"], everyone["y"]]).astype(float)
+    left, right = np.nanpercentile(points[:, 0], [1, 90])
+    bottom, top = np.nanpercentile(points[:, 1], [55, 99])
+    corners = [(left, bottom), (left, top), (right, top), (right, bottom), (left, bottom)]
+    tab.drag("Map", corners, in_data=True)
+
+    chosen = set(tab.drawn("Scatter", "selected")["id"])
+    inside = set(np.array(everyone["id"])[Polygon(corners).contains_points(points)])
+    assert len(inside) > 50
+    assert len(chosen ^ inside) < 0.1 * len(inside)  # the mouse moves in whole pixels
+    expect(tab.text(f"{len(chosen):,} of 3,091")).to_be_visible()
+    tab.until(lambda: set(tab.cells("Objects")) <= chosen)
+    tab.until(lambda: tab.title("Stacked spectra").endswith(f" {len(chosen):,}"))
+    tab.drawn("Stacked spectra", "density")
+
+    before = tab.span("Map")
+    tab.page.mouse.wheel(0, -300)
+    zoomed = tab.until(lambda: (span := tab.span("Map")) != before and span)
+    tab.choose("Colour", "snr")
+    expect(tab.page.locator(".ramp")).to_be_visible()
+    assert set(tab.layer("Map", "selected")["id"]) == chosen
+    assert len(tab.layer("Map", "all")["id"]) == 3091
+    assert tab.span("Map") == zoomed
+
+
+def test_clicking_a_point_shows_its_spectrum_and_neighbours(app):
+    tab = app()
+    drawn = tab.drawn("Map", "all")
+    y = np.array(drawn["y"], float)
+    lonely = int(np.nanargmax(np.where(y < tab.span("Map")[3], y, np.nan)))
+    tab.tap("Map", drawn["x"][lonely], y[lonely])
+
+    expect(tab.field("Object")).to_have_value(drawn["id"][lonely])
+    spectrum = explorer.open("demo:spex").spectrum(drawn["id"][lonely])
+    flux = np.nansum(spectrum.flux if spectrum.mask is None else spectrum.flux[~spectrum.mask])
+    tab.drawn(
+        "Spectrum", "flux", lambda c: np.isclose(np.nansum(np.array(c["y"], float)), flux, 1e-5, 0)
+    )
+    assert tab.layer("Spectrum", "error")
+    expect(tab.page.get_by_role("link", name="SIMBAD")).to_be_visible()
+
+    tab.settle()
+    neighbour = tab.cells("Nearest neighbours")[0]
+    tab.text(neighbour, "#inspector").click()
+    expect(tab.field("Object")).to_have_value(neighbour)
+
+
+def test_tsne_settles_in_frames_can_be_cancelled_and_remembers(app):
+    tab = app(demo="miuscat")
+    tab.drawn("Map", "all")
+    tab.page.evaluate("""() => {
+      window.frames_seen = 0;
+      const source = plotView("Map").model.renderers.find((r) => r.name === "all").data_source;
+      source.properties.data.change.connect(() => frames_seen++);
+    }""")
+    tab.button("t-SNE").click()
+    expect(tab.text("Trustworthiness")).to_be_visible()
+    assert tab.page.evaluate("frames_seen") > 2
+    tab.settle()
+    first = tab.layer("Map", "all")["x"]
+
+    tab.type("Perplexity value", 5)
+    tab.drawn("Map", "all", lambda columns: columns["x"] != first)
+    tab.type("Perplexity value", 30)
+    tab.drawn("Map", "all", lambda columns: columns["x"] == first)
+    tab.settle()
+    assert tab.layer("Map", "all")["x"] == first  # the run that was overtaken never paints
+
+    tab.choose("Data", "SDSS galaxies")
+    expect(tab.text("10,000 objects")).to_be_visible()
+    tab.button("t-SNE").click()
+    expect(tab.text("t-SNE", "footer")).to_be_visible()
+    tab.button("Cancel").click()
+    expect(tab.plot("Map")).to_have_attribute("data-message", "Cancelled.")
+    expect(tab.button("Run again")).to_be_visible()
+
+
+def test_every_confirmed_label_survives_a_killed_server_and_is_exported(visit, tmp_path):
+    scores = {}
+    with Server(tmp_path) as server:
+        tab = visit(f"{server.link}&workspace=vet")
+        strangest = tab.until(lambda: tab.cells("Queue", 1))
+        expect(tab.field("Object")).to_have_value(strangest[0])
+        tab.type("Note", "=1+1, a flare?")
+        for step, score in enumerate([5, 0, 3, 1, 4]):
+            tab.page.keyboard.press(str(score))
+            expect(tab.field("Object")).to_have_value(strangest[step + 1])
+            scores[strangest[step]] = score
+        tab.page.keyboard.press("u")
+        expect(tab.field("Object")).to_have_value(strangest[4])
+        del scores[strangest[4]]
+        tab.page.keyboard.press("2")  # in flight as the server dies
+        server.kill()
+        expect(tab.text("nothing more is being saved")).to_be_visible()
+        tab.close()
+        tab.faults[:] = [fault for fault in tab.faults if "socket" not in fault.lower()]
+
+    ranking = explorer.run("isolation_forest", data := explorer.open("demo:spex")).columns["score"]
+    assert strangest[0] == data.ids[ranking.idxmax()]
+
+    with Server(tmp_path) as server:
+        tab = visit(f"{server.link}&workspace=vet")
+        expect(tab.text("of 3,091 labelled")).to_be_visible()
+        tab.button("Export").click()
+        tab.button("Labels", "dialog").click()
+        with tab.page.expect_download() as download:
+            tab.button("Download").click()
+        with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+            rows = {row["id"]: row for row in csv.DictReader(file)}
+        tab.close()
+    rows.pop(strangest[4], None)
+    assert {id: int(row["score"]) for id, row in rows.items()} == scores
+    assert rows[strangest[0]]["note"].endswith("=1+1, a flare?")
+    assert not rows[strangest[0]]["note"].startswith("=")
