@@ -33,9 +33,9 @@ class Exporter(param.Parameterized):
     )
     problem = param.String()
 
-    def __init__(self, bench: Workbench, download: Callable[[str, bytes], None]) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(what="selection" if bench.selection.now else "table")
-        self._bench, self._download = bench, download
+        self._bench = bench
         self.form = Form(
             Control(self, "what", kind="segments"),
             Control(self, "format", kind="segments"),
@@ -83,7 +83,7 @@ class Exporter(param.Parameterized):
             "export",
             work,
             title="Exporting",
-            done=lambda content: self._download(f"{name}.{format}", content),
+            done=lambda content: bench.offer(f"{name}.{format}", content),
             failed=lambda message: setattr(self, "problem", message),
         )
 

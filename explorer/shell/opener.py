@@ -16,13 +16,13 @@ from explorer.plots.form import Form
 from explorer.plots.grid import Grid
 from explorer.plots.layout import column, row, stack
 from explorer.plots.text import Line, Text
+from explorer.plots.upload import Upload
 from explorer.progress import Progress
 from explorer.shell import browsing
 from explorer.shell.access import Visitor
 from explorer.shell.bridge import Bridge
 from explorer.shell.corrections import Corrections
 from explorer.shell.status import progress_items
-from explorer.shell.upload import Upload
 from explorer.workbench.jobs import Jobs
 from explorer.workbench.sources import open_shared
 

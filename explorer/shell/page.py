@@ -73,6 +73,7 @@ class Page(param.Parameterized):
             self.desk.leave()
             self.jobs.cancel()
         bench = Workbench(data, self.jobs, self.visitor.home, self.visitor.name)
+        bench.param.watch(lambda file: file.new and self.bridge.download(*file.new), "offered")
         self.desk = Desk(bench, lambda source: setattr(self, "source", source))
         self.desk.drawer.param.watch(lambda *_: self._tell(), ["shows", "tall"])
         self._opened[data.source] = (data.name, dict(data.options))
@@ -168,7 +169,7 @@ class Page(param.Parameterized):
             self.desk.front.press(key)
 
     def _export(self) -> None:
-        self.bridge.open_dialog("Export", Exporter(self.desk.bench, self.bridge.download).form)
+        self.bridge.open_dialog("Export", Exporter(self.desk.bench).form)
 
     def _show_notes(self) -> None:
         data = self.desk.bench.base

@@ -32,6 +32,8 @@ class Workbench(param.Parameterized):
     )
     staleness = param.Event(doc="A run's columns went out of date, or came back into it.")
 
+    offered = param.Tuple(default=None, length=2, doc="A file for the browser: name and bytes.")
+
     def __init__(
         self,
         data: Dataset,
@@ -41,6 +43,7 @@ class Workbench(param.Parameterized):
     ) -> None:
         super().__init__(data=data, colour=data.roles.label, current=0 if len(data) else None)
         self.base = data
+        self.home = home
         self.jobs = jobs or Jobs()
         self.selection = Selections(len(data))
         self.choice = FeatureChoice()
@@ -54,6 +57,11 @@ class Workbench(param.Parameterized):
     def one_row(self) -> Dataset:
         """The first object alone, on which an expression can be tried at no cost."""
         return self.data.take(np.arange(1))
+
+    def offer(self, name: str, content: bytes) -> None:
+        """Have the page download a file."""
+        self.offered = (name, content)
+        self.offered = None
 
     def linked_choice(self) -> LinkedChoice:
         return LinkedChoice(self.choice, lambda text: bool(self._sources([text])))
