@@ -1,11 +1,15 @@
 """What a column or expression measures: its detections, and their errors."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from explorer.data.dataset import Dataset
 from explorer.data.expressions import names_in, numbers
 
 _STEP = 1e-3  # of each error bar, for derivatives
+
+Shifts = dict[str, np.ndarray]
 
 
 def detections(data: Dataset, text: str) -> np.ndarray:
@@ -20,7 +24,7 @@ def count_limits(data: Dataset, name: str) -> int:
     return 0 if limits is None else int(limits.sum())
 
 
-def shifts(data: Dataset, text: str) -> dict[str, np.ndarray]:
+def shifts(data: Dataset, text: str) -> Shifts:
     """How far the expression moves when each of its columns that has errors moves by 1σ."""
     errors = {name: data.error_of(name) for name in sorted(names_in(data, text))}
     return {
@@ -35,13 +39,30 @@ def errors_of(data: Dataset, text: str) -> np.ndarray | None:
     moved = shifts(data, text)
     if not moved:
         return None
-    variance = np.zeros(len(data))
-    for shift in moved.values():
-        variance += np.square(shift, dtype=float)
-    for (first, second), name in data.roles.correlations.items():
-        if first in moved and second in moved:
-            variance += 2 * np.nan_to_num(data.column(name)) * moved[first] * moved[second]
-    return np.sqrt(np.maximum(variance, 0))
+    return np.sqrt(np.maximum(_covariance(data, moved, moved), 0))
+
+
+def error_covariances(data: Dataset, moves: Sequence[Shifts]) -> np.ndarray:
+    """(n, d, d) covariances of d expressions, from their `shifts`; NaN where an error is unknown.
+
+    Expressions are correlated through the columns that they share, and through correlation columns.
+    """
+    covariances = np.empty((len(data), len(moves), len(moves)))
+    for i, j in zip(*np.tril_indices(len(moves)), strict=True):
+        covariances[:, i, j] = covariances[:, j, i] = _covariance(data, moves[i], moves[j])
+    return covariances
+
+
+def _covariance(data: Dataset, one: Shifts, other: Shifts) -> np.ndarray:
+    total = np.zeros(len(data))
+    for name in sorted(one.keys() & other.keys()):
+        total += np.multiply(one[name], other[name], dtype=float)
+    for pair, name in data.roles.correlations.items():
+        for first, second in (pair, pair[::-1]):
+            if first in one and second in other:
+                product = np.multiply(one[first], other[second], dtype=float)
+                total += np.nan_to_num(data.column(name)) * product
+    return total
 
 
 def _detected(data: Dataset, name: str) -> np.ndarray:

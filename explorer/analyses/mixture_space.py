@@ -1,0 +1,179 @@
+"""The dimensions that a mixture is fitted in, and each object's measurements there."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.data.dataset import Dataset
+from explorer.data.expressions import numbers
+from explorer.data.features import PIXELS, Features, chosen, prepare
+from explorer.data.measurements import Shifts, error_covariances, shifts
+from explorer.data.phrases import listing
+from explorer.errors import InputError
+from explorer.methods import pca
+from explorer.methods.mixtures.model import Observations
+from explorer.progress import Progress, silent, stage
+
+MOST_DIMENSIONS = 16
+PRINCIPAL = 8  # components that stand in for more features than that
+_CELLS = 4_000_000
+_ROUNDING = 1e-4  # by which a matrix of printed correlations may miss being possible
+
+UNKNOWN = "Treated as missing, for want of a usable error: {:,} values."
+IMPOSSIBLE = "Set aside for correlations that no errors could have: {:,} objects."
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """Where the errors come from. With nothing given, they are the columns' own."""
+
+    columns: Sequence[str] | None = None  # a column or expression for each feature asked for
+    covariances: np.ndarray | None = None  # (n, m, m)
+    projections: np.ndarray | None = None  # (n, m, d)
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureSpace:
+    """Positions count among `features.rows`."""
+
+    data: Dataset
+    features: Features
+    names: tuple[str, ...]
+    values: np.ndarray  # (rows, m) in the data's units, or principal components
+    reduction: pca.Components | None
+    errors: Errors | None  # None takes every value to be exact
+    notes: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def observe(self, places: np.ndarray, faults: Counter[str] | None = None) -> Observations:
+        """These objects with their errors. `faults` counts, by its note, what could not be used."""
+        values, errors = self.values[places].astype(float), self.errors
+        if errors is None:
+            return Observations(values)
+        step = max(1, _CELLS // min(len(self.features.names), 200) ** 2)
+        faults = Counter() if faults is None else faults
+        noise = np.empty((*values.shape, values.shape[1]))
+        for start in range(0, len(places), step):
+            part = slice(start, start + step)
+            noise[part] = self._noise(errors, places[part], values[part], faults)
+        rows, r = self.features.rows[places], errors.projections
+        return Observations(values, noise, None if r is None else r[rows][:, self.features.kept])
+
+    def _noise(
+        self, errors: Errors, places: np.ndarray, values: np.ndarray, faults: Counter[str]
+    ) -> np.ndarray:
+        """(n, m, m) covariances. Whatever they leave unusable is made NaN in `values`."""
+        features, rows = self.features, self.features.rows[places]
+        if errors.covariances is not None:
+            noise = errors.covariances[np.ix_(rows, features.kept, features.kept)]
+        elif features.pixels is not None:
+            return self._pixel_noise(places)
+        else:
+            part = self.data.take(rows)
+            noise = error_covariances(part, feature_shifts(part, features, errors))
+        if self.reduction is not None:
+            axes = self.reduction.components / features.scale
+            return axes @ np.nan_to_num(noise, posinf=0, neginf=0) @ axes.T
+        unknown = ~np.isfinite(np.einsum("nii->ni", noise)) & ~np.isnan(values)
+        values[unknown] = np.nan
+        seen = ~np.isnan(values)
+        noise = np.where(seen[:, :, None] & seen[:, None, :], noise, 0)
+        impossible = _impossible(noise)
+        if errors.covariances is not None and impossible.any():
+            raise InputError(
+                f"The covariance of object {self.data.id_at(rows[impossible.argmax()])} of "
+                f"{self.data.name} is not symmetric and positive semi-definite."
+            )
+        values[impossible] = np.nan
+        faults.update({UNKNOWN: int(unknown.sum()), IMPOSSIBLE: int(impossible.sum())})
+        return noise
+
+    def _pixel_noise(self, places: np.ndarray) -> np.ndarray:
+        features, pixels = self.features, self.features.pixels
+        axes = self.reduction.components if self.reduction else np.eye(len(self.names))
+        if pixels is None or pixels.errors is None:
+            return np.zeros((len(places), len(axes), len(axes)))
+        rows = np.searchsorted(pixels.rows, features.rows[places])
+        errors = pixels.errors[rows][:, features.kept] / features.scale
+        weighted = np.nan_to_num(errors, posinf=0)[:, None, :] * axes
+        return weighted @ weighted.transpose(0, 2, 1)
+
+
+def mixture_space(
+    data: Dataset,
+    asked: Sequence[str] | None,
+    scaling: str | None,
+    errors: Errors | None,
+    progress: Progress = silent,
+) -> MixtureSpace:
+    if scaling == "rank":
+        raise InputError(
+            "A mixture cannot use the scaling rank, which has no units for means and errors. "
+            "Choose another scaling."
+        )
+    wanted = chosen(data, asked)
+    few = wanted != (PIXELS,) and len(wanted) <= MOST_DIMENSIONS
+    features = prepare(data, asked, "none" if few else scaling, progress=stage(progress, 0, 0.5))
+    if len(features.names) <= MOST_DIMENSIONS:
+        features = prepare(data, asked, "none")
+        return MixtureSpace(
+            data, features, features.names, features.values, None, errors, features.notes
+        )
+    values, notes = features.filled()
+    count = min(PRINCIPAL, len(values))
+    axes = pca.fit(values, count, pca.wildness_weights(values), stage(progress, 0.5, 0.8))
+    reduced = pca.project(values, axes, stage(progress, 0.8, 1))[0]
+    note = (
+        f"{len(features.names):,} features are more than a mixture can fit ({MOST_DIMENSIONS}), so"
+        f" it uses their first {count} principal components, which hold"
+        f" {axes.variance_ratio.sum():.0%} of the variance."
+    )
+    names = tuple(f"component {k + 1}" for k in range(count))
+    return MixtureSpace(data, features, names, reduced, axes, errors, (*notes, note))
+
+
+def feature_shifts(data: Dataset, features: Features, errors: Errors) -> list[Shifts]:
+    """What moves each feature: the errors named for it, or else those of its columns."""
+    if errors.columns is None:
+        return [shifts(data, name) for name in features.names]
+    moves = []
+    for name, j in zip(features.names, features.kept, strict=True):
+        own = data.roles.errors.get(name) == errors.columns[j]
+        error = data.error_of(name) if own else numbers(data, errors.columns[j])
+        moves.append({name: np.where(np.less(error, 0), np.nan, error)})  # type: ignore[arg-type]
+    return moves
+
+
+def exact_features(space: MixtureSpace) -> list[str]:
+    """The features that have no errors, and so are taken to be exact."""
+    features, errors = space.features, space.errors
+    if features.pixels is not None:
+        return [PIXELS] if errors is None or features.pixels.errors is None else []
+    if errors is None:
+        return list(features.names)
+    if errors.covariances is not None:
+        return []
+    moves = feature_shifts(space.data.take(np.arange(1)), features, errors)
+    return [name for name, moved in zip(features.names, moves, strict=True) if not moved]
+
+
+def exactness_note(space: MixtureSpace) -> list[str]:
+    exact = exact_features(space) if space.errors else []
+    return [f"Taken to be exact, having no errors: {listing(exact)}."] if exact else []
+
+
+def _impossible(noise: np.ndarray) -> np.ndarray:
+    spread = np.sqrt(np.abs(np.einsum("nii->ni", noise)))
+    spread[spread == 0] = spread.max(initial=0) or 1
+    correlation = noise / spread[:, :, None] / spread[:, None, :]
+    lopsided = ~(np.abs(correlation - correlation.transpose(0, 2, 1)) < _ROUNDING).all(axis=(1, 2))
+    correlation[lopsided] = 0
+    try:  # much quicker than eigenvalues, and nearly always enough
+        np.linalg.cholesky(correlation + _ROUNDING * np.eye(noise.shape[1]))
+    except np.linalg.LinAlgError:
+        return lopsided | (np.linalg.eigvalsh(correlation)[:, 0] < -_ROUNDING)
+    return lopsided

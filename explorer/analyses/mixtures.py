@@ -1,0 +1,201 @@
+"""What the Gaussian mixture and Extreme Deconvolution have in common: all but the errors."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import param
+
+from explorer.analyses.base import Result
+from explorer.analyses.features import FeatureAnalysis
+from explorer.analyses.mixture_space import Errors, MixtureSpace, exactness_note, mixture_space
+from explorer.data.dataset import Dataset, digest
+from explorer.data.memo import Memo
+from explorer.data.phrases import counted
+from explorer.errors import InputError
+from explorer.methods.mixtures.model import Mixture, Observations
+from explorer.progress import Progress, silent, stage
+
+if TYPE_CHECKING:
+    from explorer.methods.mixtures.fitting import Fit
+
+SLIDER_COMPONENTS = 16
+MOST_FITTED = 200_000
+_SEARCH_CELLS = 50_000  # objects times dimensions, on which restarts are tried
+_APPLIED_AT_ONCE = 32_768
+_MEMO_BYTES = 512 * 2**20
+
+GAPS = (
+    "{:,} objects with gaps count through the values that they have. That is unbiased only where"
+    " the missing value itself is not why it is missing."
+)
+
+
+def mixture_of(result: Result) -> Mixture:
+    return Mixture(*(result.summary[name] for name in ("weights", "means", "covariances")))
+
+
+class MixtureAnalysis(FeatureAnalysis):
+    n_components = param.Integer(
+        5,
+        bounds=(1, 100),
+        softbounds=(1, SLIDER_COMPONENTS),
+        label="Components",
+        doc="How many Gaussians make up the model.",
+        precedence=0.1,
+    )
+    restarts = param.Integer(
+        3,
+        bounds=(1, 100),
+        softbounds=(1, 10),
+        label="Restarts",
+        doc="How many starting points to try; the likeliest fit is kept.",
+        precedence=0.2,
+    )
+    max_iter = param.Integer(
+        1000,
+        bounds=(1, 100_000),
+        softbounds=(10, 10_000),
+        label="Most steps",
+        doc="The E-steps that a fit may take before it is stopped unconverged.",
+        precedence=1,
+    )
+    tol = param.Number(
+        1e-4,
+        bounds=(0, 1),
+        softbounds=(1e-8, 1e-2),
+        label="Tolerance",
+        doc="A fit has converged when six steps add less than this to the mean log likelihood.",
+        precedence=2,
+    )
+
+    def limits(self, data: Dataset) -> dict[str, tuple[float, float]]:
+        return {"n_components": (1, max(1, min(SLIDER_COMPONENTS, len(data))))}
+
+    def error_source(self, data: Dataset) -> Errors | None:
+        return None
+
+    def space(self, data: Dataset, progress: Progress = silent) -> MixtureSpace:
+        memo, key = _memo(data), self._space_key(data)
+        if (space := memo.get(key)) is None:
+            errors = self.error_source(data)
+            space = mixture_space(data, self.features, self.scaling, errors, progress)
+            memo.put(key, space, min(space.values.nbytes, _MEMO_BYTES // 2))
+        return space
+
+    def search(self, data: Dataset, count: int, progress: Progress = silent) -> "Fit":
+        """The best of the restarts, on a sample if there are many objects. It is remembered."""
+        from explorer.methods.mixtures.fitting import fit
+
+        settings = (count, self.restarts, self.seed, self.max_iter, self.tol)
+        memo, key = _memo(data), (self._space_key(data), settings)
+        if (found := memo.get(key)) is None:
+            found = fit(self._sample(data, self.search_size(data)), *settings, progress)
+            memo.put(key, found, found.mixture.covariances.nbytes)
+        return found
+
+    def search_size(self, data: Dataset) -> int:
+        space = self.space(data)
+        return min(len(space), _SEARCH_CELLS // max(len(space.names), 5))
+
+    def run(self, data: Dataset, progress: Progress = silent) -> Result:
+        from explorer.methods.mixtures.fitting import refine
+
+        space = self.space(data, stage(progress, 0, 0.1))
+        count = min(self.n_components, len(space))
+        found = self.search(data, count, stage(progress, 0.1, 0.5))
+        if len(space) > self.search_size(data):
+            sample, report = self._sample(data, MOST_FITTED), stage(progress, 0.5, 0.9)
+            found = refine(sample, found.mixture, self.max_iter, self.tol, report)
+        faults: Counter[str] = Counter()
+        columns = self._apply(space, found, faults, stage(progress, 0.9, 1))
+        notes = [*space.notes, *exactness_note(space), *self._fit_notes(space, found)]
+        notes += [note.format(number) for note, number in faults.items() if number]
+        frame = pd.DataFrame({k: space.features.spread(v) for k, v in columns.items()}, copy=False)
+        return Result(frame, _summary(space, found, columns["log_density"]), notes)
+
+    def _space_key(self, data: Dataset) -> str:
+        return digest(data.key, self.features, self.scaling)
+
+    def _sample(self, data: Dataset, size: int) -> Observations:
+        space = self.space(data)
+        memo, key = _memo(data), (self._space_key(data), size, self.seed)
+        if (sample := memo.get(key)) is None:
+            rng = np.random.default_rng(self.seed)
+            places = rng.choice(len(space), min(size, len(space)), replace=False)
+            sample = space.observe(np.sort(places))
+            if np.isnan(sample.values).all():
+                raise InputError(f"No object of {data.name} has a value with a usable error.")
+            memo.put(key, sample, sample.values.nbytes * (1 + len(space.names)))
+        return sample
+
+    def _apply(
+        self, space: MixtureSpace, found: "Fit", faults: Counter[str], progress: Progress
+    ) -> dict[str, np.ndarray]:
+        columns: dict[str, np.ndarray] = {}
+        for start in range(0, len(space), _APPLIED_AT_ONCE):
+            progress(start / len(space), "Applying the mixture")
+            places = np.arange(start, min(start + _APPLIED_AT_ONCE, len(space)))
+            observations = space.observe(places, faults)
+            gaps = np.isnan(observations.values)
+            faults[GAPS] += int(np.sum(gaps.any(axis=1) & ~gaps.all(axis=1)))
+            for name, values in self.describe(observations, found).items():
+                columns.setdefault(name, np.empty(len(space), values.dtype))[places] = values
+        return columns
+
+    def describe(self, observations: Observations, found: "Fit") -> dict[str, np.ndarray]:
+        """The result's columns for any objects."""
+        from explorer.methods.mixtures.steps import score
+
+        log_density, q = score(observations, found.mixture)
+        blank = np.isnan(log_density)
+        return {
+            "cluster": np.where(blank, -1, q.argmax(axis=1)),
+            "membership": np.where(blank, np.nan, q.max(axis=1)),
+            "log_density": log_density,
+        }
+
+    def _fit_notes(self, space: MixtureSpace, found: "Fit") -> list[str]:
+        count, notes = len(found.collapsed), []
+        if not found.converged:
+            notes.append(
+                f"{self.title} has not converged after {counted(found.iterations, 'step')}:"
+                " raise max_iter (Most steps), or use fewer components."
+            )
+        if count < self.n_components:
+            notes.append(
+                f"n_components was lowered from {self.n_components} to {count}, the number of"
+                " objects."
+            )
+        if len(space) > MOST_FITTED:
+            notes.append(
+                f"{self.title} was fitted to a random {MOST_FITTED:,} of {len(space):,} objects,"
+                " and applied to all."
+            )
+        if collapsed := int(found.collapsed.sum()):
+            notes.append(
+                f"{self.title}: {collapsed} of {count} components rest on too few objects to have"
+                " a shape, and overstate the density there."
+            )
+        return notes
+
+
+def _memo(data: Dataset) -> Memo:
+    return data.once("mixtures", lambda: Memo(_MEMO_BYTES))
+
+
+def _summary(space: MixtureSpace, found: "Fit", log_density: np.ndarray) -> dict[str, Any]:
+    summary = {
+        "weights": found.mixture.weights,
+        "means": found.mixture.means,
+        "covariances": found.mixture.covariances,
+        "log_likelihood": float(np.nanmean(log_density)),
+        "iterations": found.iterations,
+        "converged": found.converged,
+        "bic": found.bic,
+        "features": list(space.names),
+    }
+    if space.reduction is not None:
+        summary["components"] = space.reduction.components
+    return summary

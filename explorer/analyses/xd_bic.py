@@ -1,0 +1,40 @@
+"""How many components Extreme Deconvolution needs, by the Bayesian information criterion."""
+
+import pandas as pd
+import param
+
+from explorer.analyses.base import Result
+from explorer.analyses.mixtures import SLIDER_COMPONENTS
+from explorer.analyses.xd import ExtremeDeconvolution
+from explorer.data.dataset import Dataset
+from explorer.progress import Progress, silent, stage
+
+
+class ComponentScan(ExtremeDeconvolution):
+    """The BIC of a fit with each number of components; the lowest is best."""
+
+    title = "BIC of each component count"
+
+    n_components = param.Integer(
+        SLIDER_COMPONENTS, label="Most components", doc="The largest number of Gaussians to try."
+    )
+
+    def run(self, data: Dataset, progress: Progress = silent) -> Result:
+        space, size = self.space(data, stage(progress, 0, 0.05)), self.search_size(data)
+        most, blank = min(self.n_components, size), pd.DataFrame(index=pd.RangeIndex(len(data)))
+        notes = [f"BIC is that of a random {size:,} of {len(space):,} objects."]
+        fits = []
+        for count in range(1, most + 1):
+            start, end = ((count - 1) / most) ** 2, (count / most) ** 2
+            fits.append(self.search(data, count, stage(progress, start, end)))
+            # A collapsed component can raise the likelihood without limit.
+            sound = [fit for fit in fits if not fit.collapsed.any()] or fits[:1]
+            summary = {
+                "counts": list(range(1, count + 1)),
+                "bic": [fit.bic for fit in fits],
+                "reliable": [fit.converged and not fit.collapsed.any() for fit in fits],
+                "best": len(min(sound, key=lambda fit: fit.bic).collapsed),
+            }
+            result = Result(blank, summary, notes if size < len(space) else [])
+            progress(end, f"{count} components", result)
+        return result
