@@ -34,5 +34,18 @@ window.explorer = (() => {
     for (const view of Bokeh.index.all_views()) view.request_repaint?.();
   }
 
-  return { parts: {}, adopt, switchTheme };
+  // A part sees its `state` and `detail` unpacked, and can listen to either.
+  function render(name, { model, el }) {
+    const packed = { state: "packed_state", detail: "packed_detail" };
+    const part = {
+      get state() { return JSON.parse(model.packed_state); },
+      get detail() { return JSON.parse(model.packed_detail); },
+      on: (what, listener) => model.on(packed[what] ?? what, listener),
+      send_msg: (message) => model.send_msg(message),
+      document: model.document,
+    };
+    explorer.parts[name]({ model: part, el });
+  }
+
+  return { parts: {}, render, adopt, switchTheme };
 })();

@@ -30,7 +30,7 @@ def catalogue(folder: Path, rows: int) -> Path:
 
 
 def lasso(tab: Tab) -> float:
-    """From letting go in the map to the scatter plot's repaint, with about a third selected."""
+    """From letting go in the map to the scatter plot's repaint, with most rows selected."""
     tab.drawn("Map", "all image")
     tab.drawn("Scatter", "all image")
     turn = np.linspace(0, 2 * np.pi, 13)

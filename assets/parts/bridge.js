@@ -29,14 +29,6 @@ function render({ model }) {
   model.document.on_event("connection_lost", () => (document.getElementById("lost").hidden = false));
   model.document.on_event("client_reconnected", () => (document.getElementById("lost").hidden = true));
 
-  // Bokeh takes models from the server for its own new ones, and would send each back whole,
-  // images and all, with the next event.
-  const doc = model.document;
-  doc.apply_json_patch = (...patch) => {
-    Object.getPrototypeOf(doc).apply_json_patch.apply(doc, patch);
-    doc._new_models.clear();
-  };
-
   let shown = 0;
   const draw = () => {
     const state = model.state;

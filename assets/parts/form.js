@@ -189,7 +189,7 @@ function render({ model, el }) {
     return { signature, node, show, refocus: () => inputs(node)[place]?.focus() };
   };
 
-  const showValues = () => fields.forEach((field, key) => key in model.values && field.show?.(model.values[key]));
+  const showValues = () => Object.entries(model.detail).forEach(([key, value]) => fields.get(key)?.show?.(value));
 
   const draw = () => {
     const state = model.state;
@@ -212,6 +212,6 @@ function render({ model, el }) {
   };
 
   model.on("state", draw);
-  model.on("values", showValues);
+  model.on("detail", showValues);
   draw();
 }

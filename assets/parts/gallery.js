@@ -24,9 +24,10 @@ function render({ model, el }) {
   };
 
   const mark = () => {
+    const { current, badges } = model.detail;
     for (const node of el.querySelectorAll(".tile")) {
-      node.classList.toggle("current", node.dataset.key === model.marks.current);
-      node.lastChild.textContent = model.marks.badges[node.dataset.key] ?? "";
+      node.classList.toggle("current", node.dataset.key === current);
+      node.lastChild.textContent = badges[node.dataset.key] ?? "";
     }
   };
 
@@ -39,6 +40,6 @@ function render({ model, el }) {
   };
 
   model.on("state", draw);
-  model.on("marks", mark);
+  model.on("detail", mark);
   draw();
 }

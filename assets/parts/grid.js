@@ -25,8 +25,9 @@ function render({ model, el }) {
   };
 
   const mark = () => {
+    const current = model.detail;
     for (const row of el.querySelectorAll("tbody tr"))
-      row.classList.toggle("current", model.current !== "" && row.dataset.key === model.current);
+      row.classList.toggle("current", row.dataset.key === current);
   };
 
   const draw = () => {
@@ -44,6 +45,6 @@ function render({ model, el }) {
   };
 
   model.on("state", draw);
-  model.on("current", mark);
+  model.on("detail", mark);
   draw();
 }

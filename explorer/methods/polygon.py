@@ -3,44 +3,73 @@
 import numba
 import numpy as np
 
-_SLABS = 256
+_CELLS = 256
+_ON_EDGE = 2
 
 
 def inside(x: np.ndarray, y: np.ndarray, corner_x: np.ndarray, corner_y: np.ndarray) -> np.ndarray:
     """A mask of the points (n,) inside a polygon (m,), by the even-odd rule. NaN is outside.
 
-    Edges are filed under the horizontal slabs that they cross, so that a point meets only a few
-    of a hand-drawn lasso's hundreds.
+    A grid is laid over the polygon. Most cells are wholly in or out, so only the points in a cell
+    that an edge passes through are tested against the edges.
     """
-    x0, y0 = np.asarray(corner_x, float), np.asarray(corner_y, float)
-    if len(x0) < 3 or not y0.max() > y0.min():
+    corners = np.column_stack([corner_x, corner_y]).astype(float)
+    if len(corners) < 3 or not np.ptp(corners, axis=0).all():
         return np.zeros(len(x), bool)
-    edges = np.column_stack([x0, y0, np.roll(x0, -1), np.roll(y0, -1)])
-    per_slab = (_SLABS - 1) / (y0.max() - y0.min())
-    ends = ((np.sort(edges[:, 1::2], axis=1) - y0.min()) * per_slab).astype(int)
-    slabs = np.arange(_SLABS)[:, None]
-    slab, edge = np.nonzero((ends[:, 0] <= slabs) & (slabs <= ends[:, 1]))
-    starts = np.searchsorted(slab, np.arange(_SLABS + 1))
-    box = (x0.min(), x0.max(), y0.min(), y0.max())
-    return _crossings(x, y, edges[edge], starts, box, per_slab)
+    # The polygon keeps clear of the grid's outermost cells, which stand for all beyond it.
+    scale = (_CELLS - 6) / np.ptp(corners, axis=0)
+    origin = corners.min(axis=0) - 3 / scale
+    corners = (corners - origin) * scale
+    edges = np.hstack([corners, np.roll(corners, -1, axis=0)])
+    ends, bands = np.sort(edges[:, 1::2], axis=1).astype(int), np.arange(_CELLS)[:, None]
+    band, edge = np.nonzero((ends[:, 0] <= bands) & (bands <= ends[:, 1]))
+    by_band, starts = edges[edge], np.searchsorted(band, np.arange(_CELLS + 1))
+    return _look_up(x, y, origin, scale, _cells(by_band, starts), by_band, starts)
 
 
 @numba.njit(nogil=True, cache=True)
-def _crossings(
+def _encloses(u: float, v: float, edges: np.ndarray, starts: np.ndarray) -> bool:
+    odd = False
+    for e in range(starts[int(v)], starts[int(v) + 1]):
+        ua, va, ub, vb = edges[e, 0], edges[e, 1], edges[e, 2], edges[e, 3]
+        if (va > v) != (vb > v):
+            odd ^= u < ua + (v - va) * (ub - ua) / (vb - va)
+    return odd
+
+
+@numba.njit(nogil=True, cache=True)
+def _cells(edges: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    cells = np.empty((_CELLS, _CELLS), np.uint8)
+    for band in range(_CELLS):
+        for cell in range(_CELLS):
+            cells[band, cell] = _encloses(cell + 0.5, band + 0.5, edges, starts)
+        for e in range(starts[band], starts[band + 1]):
+            ua, va, ub, vb = edges[e, 0], edges[e, 1], edges[e, 2], edges[e, 3]
+            if va != vb:  # only its part within this band
+                below = min(max((band - va) / (vb - va), 0.0), 1.0)
+                above = min(max((band + 1 - va) / (vb - va), 0.0), 1.0)
+                ua, ub = ua + below * (ub - ua), ua + above * (ub - ua)
+            for cell in range(int(min(ua, ub)) - 1, int(max(ua, ub)) + 2):
+                cells[band, cell] = _ON_EDGE
+    return cells
+
+
+@numba.njit(nogil=True, cache=True)
+def _look_up(
     x: np.ndarray,
     y: np.ndarray,
+    origin: np.ndarray,
+    scale: np.ndarray,
+    cells: np.ndarray,
     edges: np.ndarray,
     starts: np.ndarray,
-    box: tuple[float, float, float, float],
-    per_slab: float,
 ) -> np.ndarray:
-    left, right, bottom, top = box
-    mask = np.zeros(len(x), np.bool_)
+    mask = np.empty(len(x), np.bool_)
+    left, bottom, across, up, last = origin[0], origin[1], scale[0], scale[1], _CELLS - 1.0
     for i in range(len(x)):
-        if (left <= x[i]) & (x[i] <= right) & (bottom <= y[i]) & (y[i] <= top):
-            slab = int((y[i] - bottom) * per_slab)
-            for e in range(starts[slab], starts[slab + 1]):
-                xa, ya, xb, yb = edges[e, 0], edges[e, 1], edges[e, 2], edges[e, 3]
-                if (ya > y[i]) != (yb > y[i]):
-                    mask[i] ^= x[i] < xa + (y[i] - ya) * (xb - xa) / (yb - ya)
+        u, v = (x[i] - left) * across, (y[i] - bottom) * up
+        u, v = (u if u > 0 else 0.0), (v if v > 0 else 0.0)
+        u, v = (u if u < last else last), (v if v < last else last)
+        state = cells[np.uint32(v), np.uint32(u)]
+        mask[i] = _encloses(u, v, edges, starts) if state == _ON_EDGE else state == 1
     return mask

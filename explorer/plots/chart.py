@@ -108,11 +108,13 @@ class Chart:
     def __panel__(self) -> pn.pane.Bokeh:
         return self.pane
 
-    def draw(self, layer: str, glyph: str, *, legend: str = "", **properties: Any) -> GlyphRenderer:
+    def draw(self, layer: str, glyph: str, /, **properties: Any) -> GlyphRenderer:
         """Draw or redraw a layer with a Bokeh glyph, such as `line`, `scatter` or `varea`.
 
         A property given as an array or list varies by point, and must do so at every call.
+        `legend` is the layer's name in the legend.
         """
+        legend = properties.pop("legend", "")
         columns = {k: v for k, v in properties.items() if isinstance(v, np.ndarray | list)}
         fixed = {k: v for k, v in properties.items() if k not in columns}
         renderer = self.layers.get(layer)
@@ -123,8 +125,8 @@ class Chart:
             renderer.selection_glyph = renderer.nonselection_glyph = renderer.muted_glyph = None
             self.layers[layer] = renderer
         else:
-            renderer.data_source.data = columns
-            renderer.glyph.update(**_glyph_properties(renderer.glyph, fixed))
+            refill(renderer.data_source, columns)
+            renderer.glyph.update(**_changes(renderer.glyph, fixed))
             renderer.visible = True
         self._list(renderer, legend)
         return renderer
@@ -149,7 +151,7 @@ class Chart:
             if text is not None:
                 axis.axis_label = plain(text)
 
-    def ticks(self, axis: str, names: Mapping[float, str] | None, slant: float = 0) -> None:
+    def ticks(self, axis: str, names: Mapping[Any, str] | None, slant: float = 0) -> None:
         """Name the ticks of axis "x" or "y", or with None go back to numbers."""
         model = (self.figure.below if axis == "x" else self.figure.left)[0]
         overrides = {place: plain(name) for place, name in (names or {}).items()}
@@ -181,16 +183,9 @@ class Chart:
     ) -> None:
         """Frame what these layers hold, or all that are visible."""
         shown = [self.layers[name] for name in layers or self.layers if self.layers[name].visible]
-        spans = []
-        for fields, log, flip in zip(
-            (_X_FIELDS, _Y_FIELDS), self._logs, (flip_x, flip_y), strict=True
-        ):
-            parts = [each.data_source.data.get(name, ()) for each in shown for name in fields]
-            values = np.hstack(
-                [np.hstack([[], *p]) if isinstance(p, list) else p for p in [[], *parts]]
-            )
-            spans.append(extent(values, flip=flip, log=log))
-        self.frame(spans[0], spans[1], keep_zoom)
+        x = extent(_gathered(shown, _X_FIELDS), flip_x, self._logs[0])
+        y = extent(_gathered(shown, _Y_FIELDS), flip_y, self._logs[1])
+        self.frame(x, y, keep_zoom)
 
     @property
     def zoomed(self) -> bool:
@@ -278,7 +273,28 @@ class Chart:
         plot.add_layout(self.legend)
 
 
-def _glyph_properties(glyph: Any, given: dict[str, Any]) -> dict[str, Any]:
+def _gathered(layers: list[GlyphRenderer], fields: tuple[str, ...]) -> np.ndarray:
+    columns = [layer.data_source.data.get(name, []) for layer in layers for name in fields]
+    pieces = [piece for each in columns for piece in (each if isinstance(each, list) else [each])]
+    return np.hstack([np.empty(0), *pieces])
+
+
+def refill(source: ColumnDataSource, columns: dict[str, Any]) -> None:
+    """Send only the columns that differ: a new frame of a map leaves its ids where they are."""
+    old = source.data
+    if old.keys() != columns.keys() or any(len(old[k]) != len(v) for k, v in columns.items()):
+        source.data = columns
+    elif changed := {k: v for k, v in columns.items() if not _same(old[k], v)}:
+        old.update(changed)
+
+
+def _same(old: Any, new: Any) -> bool:
+    if not (isinstance(old, np.ndarray) and isinstance(new, np.ndarray)):
+        return False
+    return np.array_equal(old, new, equal_nan=old.dtype.kind == new.dtype.kind == "f")
+
+
+def _changes(glyph: Any, given: dict[str, Any]) -> dict[str, Any]:
     known = glyph.properties()
     shorthand = {
         f"{part}_{name}": given[name]
@@ -286,4 +302,5 @@ def _glyph_properties(glyph: Any, given: dict[str, Any]) -> dict[str, Any]:
         for part in ("fill", "line", "text")
         if name in given
     }
-    return {name: value for name, value in {**shorthand, **given}.items() if name in known}
+    wanted = {**shorthand, **given}.items()
+    return {name: new for name, new in wanted if name in known and getattr(glyph, name) != new}

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import param
 
 from explorer.errors import InputError
 
 T = TypeVar("T")
-Live = T | Callable[[], T]  # a value, or a function that is asked again at each refresh
+Live: TypeAlias = T | Callable[[], T]  # a value, or a function that is asked again at each refresh
 
 
 def now(value: Live[T]) -> T:

@@ -82,7 +82,7 @@ class CurrentObject:
                 self.profile.chart.say("")
                 self.profile.show(names, loaded.sigmas)
 
-        self._scene.paint(self, load, show, self._fail)
+        self._scene.paint(self, load, show, self._fail, steady=True)
 
     def _fail(self, message: str) -> None:
         for chart in self.charts:

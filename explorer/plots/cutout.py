@@ -1,5 +1,6 @@
 """One cutout, with a stretch and a colour map."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ COLOUR_MAPS = {
     "viridis": Viridis256,
     "cividis": Cividis256,
 }
-STRETCHES = {
+STRETCHES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "linear": lambda level: level,
     "sqrt": np.sqrt,
     "asinh": lambda level: np.arcsinh(10 * level) / np.arcsinh(10),

@@ -1,12 +1,14 @@
 """A panel of controls, kept in step with their parameters."""
 
 import itertools
+import math
 from collections.abc import Iterable
 from typing import Any
 
 import param
 
 from explorer.errors import InputError
+from explorer.plots.batch import at_the_end
 from explorer.plots.controls import Bar, Button, Control, Item, now
 from explorer.plots.part import Part, script
 
@@ -15,8 +17,6 @@ class Form(Part):
     """It refreshes itself after each use and when a control's parameter changes. Call `refresh`
     when anything else changes that an item's functions read.
     """
-
-    values = param.Dict(default={})
 
     _esm = script("form")
 
@@ -29,8 +29,8 @@ class Form(Part):
         self._keys = map(str, itertools.count())
         self._watchers: list[param.parameterized.Watcher] = []
         self._problem: list[str] = []
-        self._in_use = False
         self.set_items(items)
+        self._send()
 
     def set_items(self, items: Iterable[Item]) -> None:
         for watcher in self._watchers:
@@ -45,22 +45,20 @@ class Form(Part):
         self.refresh()
 
     def refresh(self, *_: object) -> None:
-        if self._in_use:
-            return
+        at_the_end(self._send)
+
+    def _send(self) -> None:
         shown = {key: item for key, item in self._items.items() if now(item.visible)}
         fields = [{"key": key, "more": item.more, **item.spec()} for key, item in shown.items()]
-        self.param.update(
-            state={**self._look, "fields": fields, "problem": self._problem},
-            values={
-                key: item.value() for key, item in shown.items() if isinstance(item, Control | Bar)
-            },
-        )
+        valued = {key: item for key, item in shown.items() if isinstance(item, Control | Bar)}
+        self.draw(fields=fields, problem=self._problem, **self._look)
+        self.touch_up({key: _finite(item.value()) for key, item in valued.items()})
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         item = self._items.get(message["key"])
         if not isinstance(item, Button | Control) or not (now(item.visible) and now(item.enabled)):
             return
-        self._problem, self._in_use = [], True
+        self._problem = []
         try:
             if isinstance(item, Button):
                 item.action()
@@ -69,5 +67,9 @@ class Form(Part):
         except InputError as error:
             self._problem = [message["key"], str(error)]
         finally:
-            self._in_use = False
             self.refresh()
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value

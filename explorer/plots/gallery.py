@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-import param
 
 from explorer.data.dataset import Dataset
 from explorer.data.objects import LightCurve
@@ -68,8 +67,7 @@ def _picture(data: Dataset, row: int, period: float | None) -> Picture:
     if data.light_curves and (curve := data.light_curves[row]) is not None:
         return curve_picture(curve, period)
     if data.spectra and (spectrum := data.spectra[row]) is not None:
-        bad = False if spectrum.mask is None else spectrum.mask
-        return line_picture(spectrum.wavelength, np.where(bad, np.nan, spectrum.flux))
+        return line_picture(spectrum.wavelength, np.where(spectrum.good, spectrum.flux, np.nan))
     return {}
 
 
@@ -79,8 +77,6 @@ def _placed(values: np.ndarray, span: Span) -> np.ndarray:
 
 class Gallery(Part):
     """`on_pick` gets the key of a clicked tile."""
-
-    marks = param.Dict(default={})
 
     _esm = script("gallery")
 
@@ -101,18 +97,16 @@ class Gallery(Part):
         """With `across`, the tiles fill the space in rows of that many."""
         self._keys = {str(key): key for key in keys}
         tiles = zip(self._keys, captions, drawn, strict=True)
-        self.state = {
-            "label": self._label,
-            "across": across,
-            "tiles": [{"key": key, "caption": text, **picture} for key, text, picture in tiles],
-        }
+        self.draw(
+            label=self._label,
+            across=across,
+            tiles=[{"key": key, "caption": text, **picture} for key, text, picture in tiles],
+        )
 
     def mark(self, current: Any, badges: dict[Any, str] | None = None) -> None:
         """Outline one tile, and put a short text in the corner of others."""
-        self.marks = {
-            "current": str(current),
-            "badges": {str(key): text for key, text in (badges or {}).items()},
-        }
+        texts = {str(key): text for key, text in (badges or {}).items()}
+        self.touch_up({"current": str(current), "badges": texts})
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         if message["pick"] in self._keys:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
-import param
 
 from explorer.plots.part import Part, script
 
@@ -18,8 +17,6 @@ def as_text(value: object) -> str:
 
 class Grid(Part):
     """`on_pick` gets the key of a clicked row, and `on_sort` the name of a clicked column."""
-
-    current = param.String()
 
     _esm = script("grid")
 
@@ -49,21 +46,21 @@ class Grid(Part):
     ) -> None:
         """`sort` is a column and whether it descends; `hints` are tooltips, one for each row."""
         self._keys, self._header = list(keys), list(header)
-        self.state = {
-            "label": self._label,
-            "header": self._header,
-            "rows": [[as_text(value) for value in row] for row in rows],
-            "keys": [str(key) for key in self._keys],
-            "sort": list(sort) if sort else None,
-            "hints": list(hints),
-            "empty": empty,
-            "pickable": self._on_pick is not None,
-            "sortable": self._on_sort is not None,
-        }
+        self.draw(
+            label=self._label,
+            header=self._header,
+            rows=[[as_text(value) for value in row] for row in rows],
+            keys=[str(key) for key in self._keys],
+            sort=list(sort) if sort else None,
+            hints=list(hints),
+            empty=empty,
+            pickable=self._on_pick is not None,
+            sortable=self._on_sort is not None,
+        )
         self.mark(current)
 
     def mark(self, key: Any) -> None:
-        self.current = "" if key is None else str(key)
+        self.touch_up(None if key is None else str(key))
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         if self._on_sort and message.get("sort") in self._header:

@@ -37,11 +37,19 @@ def _binned(data: Dataset, text: str, version: object) -> _Binned:
     steps[~((steps >= 0) & (steps < BINS))] = BINS
     bins = steps.astype(np.uint8)
     used = min(int(np.ceil((high - low) / width)), BINS)
-    return _Binned(version, values, low + width * np.arange(used + 1), bins, _count(bins)[:used])
+    return _Binned(
+        version,
+        values,
+        low + width * np.arange(used + 1),
+        bins,
+        np.bincount(bins, minlength=BINS)[:used],
+    )
 
 
-def _count(bins: np.ndarray) -> np.ndarray:
-    return np.bincount(bins, minlength=BINS)
+def _count(binned: _Binned, mask: np.ndarray) -> np.ndarray:
+    from explorer.methods.binning import tally
+
+    return tally(binned.bins, mask, BINS)
 
 
 class Histogram:
@@ -70,7 +78,7 @@ class Histogram:
 
         def work() -> tuple[_Binned, np.ndarray | None]:
             binned = known if known and known.version == version else _binned(data, text, version)
-            chosen = _count(binned.bins[selection.rows]) if selection else None
+            chosen = _count(binned, selection.mask) if selection else None
             return binned, chosen
 
         self._scene.paint(self, work, lambda done: self._draw(data.title(text), *done), self._fail)

@@ -32,7 +32,7 @@ class Legend(Part):
         if colours.missing:
             entries.append(["missing", GREY, colours.missing, False])
         ends = [f"{end:.4g}" for end in colours.span or ()]
-        self.state = {"entries": entries, "ends": ends, "ramp": list(RAMP[::23]) if ends else []}
+        self.draw(entries=entries, ends=ends, ramp=RAMP[::23] if ends else [])
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         bench = self._scene.bench

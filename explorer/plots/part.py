@@ -4,9 +4,11 @@ Each draws plain elements from `state`, and puts users' text only into text node
 changes those elements alone, where a pane's would make Bokeh lay out every plot near it again.
 """
 
+import json
 from functools import cache
 from typing import Any
 
+import numpy as np
 import param
 from panel.custom import JSComponent
 
@@ -16,7 +18,7 @@ from explorer.resources import ASSETS
 
 def script(name: str) -> str:
     """The module of a part that `assets/parts/NAME.js` draws, with its function `render`."""
-    return f"export const render = (context) => explorer.parts['{name}'](context)"
+    return f"export const render = (context) => explorer.render('{name}', context)"
 
 
 @cache
@@ -29,10 +31,27 @@ def library() -> str:
 
 
 class Part(JSComponent):
-    state = param.Dict(default={})
+    # As JSON, since Bokeh walks through every item of a dict each time that it is set.
+    packed_state = param.String(default="{}")
+    packed_detail = param.String(default="null")
 
     def __init__(self, **layout: Any) -> None:
         super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **layout})
 
+    @property
+    def state(self) -> dict[str, Any]:
+        return json.loads(self.packed_state)
+
+    def draw(self, **state: Any) -> None:
+        self.packed_state = json.dumps(state, default=_plain)
+
+    def touch_up(self, detail: Any) -> None:
+        """Change the little that changes often, such as which row is marked."""
+        self.packed_detail = json.dumps(detail, default=_plain)
+
     def _process_event(self, event: Any) -> None:
         batched(super()._process_event, event)
+
+
+def _plain(number: np.generic) -> Any:
+    return number.item()

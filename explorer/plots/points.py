@@ -7,13 +7,14 @@ import numpy as np
 from bokeh.models import HoverTool, LinearColorMapper
 
 from explorer.data.dataset import Dataset
-from explorer.plots.chart import Chart
+from explorer.plots.chart import Chart, refill
 from explorer.plots.colours import CURRENT, GREY, PLAIN, Colouring, colouring
 from explorer.plots.picking import Picker
 from explorer.plots.places import Places
-from explorer.plots.raster import Raster, Viewport, shade_points
+from explorer.plots.raster import Bins, Raster, Viewport, shade_points
 from explorer.plots.scene import Scene
 from explorer.plots.spans import including
+from explorer.workbench.selection import Selection
 
 MARKERS = 12_000  # more points than this in view become an image
 MUTED = 0.16
@@ -45,11 +46,12 @@ class PointPlot:
         self._scene, self._bench = scene, scene.bench
         self._small = len(self._bench.base) <= MARKERS
         self._drawn = {"all": _Layer((), None), "selected": _Layer((), None)}
+        self._binned: tuple[object, Bins | None] = (None, None)
         self._mapper = LinearColorMapper(palette=PLAIN.palette, low=-0.5, high=0.5)
         self._hover = HoverTool(tooltips=[("id", "@id")], renderers=[], limit=1, visible=False)
         self.chart.figure.add_tools(self._hover)
         self._picker = Picker(
-            scene, self.chart, lambda: self.places and (self.places.x, self.places.y)
+            scene, self.chart, lambda: (self.places.x, self.places.y) if self.places else None
         )
         self.chart.on_tap(self._tap)
         self.chart.on_viewport(self._size_markers if self._small else self._repaint)
@@ -98,15 +100,18 @@ class PointPlot:
         data, text, version = bench.data, bench.colour, bench.version(bench.colour)
         selection = bench.selection.now
         view = None if self._small else self.chart.viewport()
+        if view and self._binned[0] != (places, view):
+            self._binned = ((places, view), Bins(places.x, places.y, view))
+        bins = self._binned[1]
 
         def work() -> tuple[Colouring, dict[str, _Layer]]:
             colours = own or colouring(data, text, version)
             everyone, chosen = (places, colours, view), (places, colours, view, selection)
             layers = dict(drawn)
             if drawn["all"].basis != everyone:
-                layers["all"] = _Layer(everyone, _draw(data, places, colours, view, None))
+                layers["all"] = _Layer(everyone, _draw_all(data, places, colours, view))
             if drawn["selected"].basis != chosen:
-                drawing = _draw(data, places, colours, view, selection.rows) if selection else None
+                drawing = selection and _draw_selected(data, places, colours, bins, selection)
                 layers["selected"] = _Layer(chosen, drawing)
             return colours, layers
 
@@ -159,14 +164,7 @@ class PointPlot:
             renderer = self.chart.draw(name, "scatter", x=[], y=[], **style)
             self._hover.renderers.append(renderer)
         renderer, columns = self.chart.layers[name], markers.columns
-        old = renderer.data_source.data
-        if old.keys() == columns.keys() and len(old["x"]) == len(columns["x"]):
-            # A new colour or frame leaves the ids, which are most of the bytes, where they are.
-            changed = {k: v for k, v in columns.items() if not np.array_equal(old[k], v)}
-            if changed:
-                old.update(changed)
-        else:
-            renderer.data_source.data = columns
+        refill(renderer.data_source, columns)
         arrows = "marker" in columns
         renderer.glyph.update(
             fill_alpha=_opacity(markers.total),
@@ -200,23 +198,30 @@ def _opacity(count: int) -> float:
     return 0.9 if count < 1000 else 0.7
 
 
-def _draw(
-    data: Dataset,
-    places: Places,
-    colours: Colouring,
-    view: Viewport | None,
-    rows: np.ndarray | None,
+def _draw_all(
+    data: Dataset, places: Places, colours: Colouring, view: Viewport | None
 ) -> _Markers | Raster:
-    if view is not None and (rows is None or len(rows) > MARKERS):
-        part = slice(None) if rows is None else rows
-        x, y = places.x[part], places.y[part]
-        codes = None if colours.codes is None else colours.codes[part]
-        raster = shade_points(x, y, view, colours, codes)
-        if raster.total > MARKERS:
-            return raster
-        seen = np.flatnonzero(view.holds(x, y))
-        rows = seen if rows is None else rows[seen]
-    rows = np.arange(len(data)) if rows is None else rows
+    if view is None:
+        return _markers(data, places, colours, np.arange(len(data)))
+    raster = shade_points(places.x, places.y, view, colours, colours.codes)
+    if raster.total > MARKERS:
+        return raster
+    return _markers(data, places, colours, np.flatnonzero(view.holds(places.x, places.y)))
+
+
+def _draw_selected(
+    data: Dataset, places: Places, colours: Colouring, bins: Bins | None, selection: Selection
+) -> _Markers | Raster:
+    if bins is None or selection.count <= MARKERS:
+        return _markers(data, places, colours, selection.rows)
+    raster = bins.shade(selection.mask, colours)
+    if raster.total > MARKERS:
+        return raster
+    seen = selection.mask & raster.viewport.holds(places.x, places.y)
+    return _markers(data, places, colours, np.flatnonzero(seen))
+
+
+def _markers(data: Dataset, places: Places, colours: Colouring, rows: np.ndarray) -> _Markers:
     codes = np.zeros(len(rows), np.uint8) if colours.codes is None else colours.codes[rows]
     if colours.entries:  # rare classes are drawn last, where the common ones cannot bury them
         order = np.argsort(-np.bincount(codes)[codes], kind="stable")

@@ -1,5 +1,6 @@
 """Datashader's part: many points or long lines, as an image the size of the plot."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +57,43 @@ def shade_points(
             palette[np.nan_to_num(both["code"].data, nan=missing).astype(int)],
         )
     return Raster(_paint(count, colour), view, int(count.sum()))
+
+
+class Bins:
+    """Where every point falls in one view, so that any selection of them is shaded at once."""
+
+    def __init__(self, x: np.ndarray, y: np.ndarray, view: Viewport) -> None:
+        self._x, self._y, self._view = x, y, view
+        self._shape = max(view.height // POINT_PIXELS, 1), max(view.width // POINT_PIXELS, 1)
+
+    @cached_property
+    def _bins(self) -> np.ndarray:
+        from explorer.methods.binning import bin_points
+
+        left, right, bottom, top = map(float, self._view[:4])
+        return bin_points(self._x, self._y, (left, right, bottom, top), *self._shape[::-1])
+
+    def shade(self, mask: np.ndarray, colours: Colouring) -> Raster:
+        """What `shade_points` would make of the masked points."""
+        from explorer.methods.binning import tally, tally_values
+
+        size, palette = self._shape[0] * self._shape[1], rgb(colours.palette)
+        if colours.codes is None:
+            count, colour = tally(self._bins, mask, size).reshape(self._shape), palette[0]
+        else:
+            codes = np.arange(len(palette))
+            known = codes < codes[-1]
+            values = palette.T if colours.span is None else [codes * known, known, known]
+            table = np.column_stack([*values, np.ones_like(codes)]).astype(np.uint32)
+            sums = tally_values(self._bins, mask, size, colours.codes, table)
+            sums = sums.reshape(*self._shape, 4)
+            count = sums[..., 3]
+            if colours.span is None:
+                colour = sums[..., :3] // np.maximum(count, 1)[..., None]
+            else:
+                mean = sums[..., 0] // np.maximum(sums[..., 1], 1)
+                colour = palette[np.where(sums[..., 1], mean, codes[-1])]
+        return Raster(_paint(count, colour), self._view, int(count.sum()))
 
 
 def shade_lines(

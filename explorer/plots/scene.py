@@ -1,15 +1,18 @@
 """A group of views over one workbench, which work only while they are on the screen."""
 
+import contextlib
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import param
 
-from explorer.progress import Progress
+from explorer.errors import InputError
 from explorer.workbench.bench import Workbench
 from explorer.workbench.runs import Run
 
 T = TypeVar("T")
+INSTANT_SECONDS = 0.008
 
 
 class Scene(param.Parameterized):
@@ -21,6 +24,7 @@ class Scene(param.Parameterized):
         super().__init__(**params)
         self.bench = bench
         self._missed: dict[Callable[[], None], None] = {}
+        self._instant: dict[int, bool] = {}
         self._runs: list[Run] = []
         self.param.watch(self._show_or_hide, "active")
 
@@ -64,12 +68,26 @@ class Scene(param.Parameterized):
         work: Callable[[], T],
         done: Callable[[T], None],
         failed: Callable[[str], None] | None = None,
+        steady: bool = False,
     ) -> None:
-        """Do `work` off the page's thread, then `done` on it. An owner's latest request wins."""
+        """Do `work` off the page's thread, then `done` on it. An owner's latest request wins.
 
-        def job(_: Progress) -> T:
-            return work()
+        `steady` work takes about as long each time. Once that has proved to be an instant it is
+        done on the spot, and its answer leaves with whatever asked for it.
+        """
 
+        def job(_: object = None) -> T:
+            start = time.perf_counter()
+            answer = work()
+            if steady:
+                self._instant[id(owner)] = time.perf_counter() - start < INSTANT_SECONDS
+            return answer
+
+        if steady and self._instant.pop(id(owner), False):
+            self.drop_paint(owner)
+            with contextlib.suppress(InputError):  # it is tried again below, and reported
+                done(job())
+                return
         self.bench.jobs.submit(f"paint {id(owner)}", job, done=done, failed=failed)
 
     def drop_paint(self, owner: object) -> None:

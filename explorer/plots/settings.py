@@ -89,7 +89,7 @@ def run_controls(
         Control(
             analysis,
             name,
-            bounds=lambda name=name: analysis.limits(bench.analysed).get(name),  # type: ignore[misc]
+            bounds=lambda name=name: analysis.limits(bench.analysed).get(name),
             blank="automatic" if isinstance(declared[name], param.Number) else "",
             more=(declared[name].precedence or 0) >= 1,
             **common,

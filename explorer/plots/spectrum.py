@@ -77,12 +77,11 @@ class SpectrumPlot(param.Parameterized):
         if spectrum is None:
             chart.hide()
             return
-        x, bad = spectrum.wavelength, spectrum.mask
-        flux = spectrum.flux if bad is None else np.where(bad, np.nan, spectrum.flux)
-        flux = smoothed(flux, self.smoothing)
+        x = spectrum.wavelength
+        flux = smoothed(np.where(spectrum.good, spectrum.flux, np.nan), self.smoothing)
         self._draw_band(spectrum, flux)
         chart.draw("flux", "line", x=x, y=flux, line_color=BLUE, line_width=1.3)
-        masked = np.flatnonzero(bad & np.isfinite(spectrum.flux)) if bad is not None else []
+        masked = np.flatnonzero(np.isfinite(spectrum.flux) & ~spectrum.good)
         if len(masked):
             points = {"x": x[masked], "y": spectrum.flux[masked]}
             chart.draw(

@@ -24,4 +24,4 @@ class Text(Part):
 
     def show(self, *lines: str | Line) -> None:
         full = [Line(line) if isinstance(line, str) else line for line in lines]
-        self.state = {"lines": [list(line) for line in full if line.text]}
+        self.draw(lines=[line for line in full if line.text])

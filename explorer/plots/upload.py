@@ -75,9 +75,7 @@ class Upload(Part):
 
     def _rest(self) -> None:
         self._receiver = None
-        self.state = {
-            "words": f"Drop a file here, or click to choose one (up to {MOST_BYTES // MB} MB)"
-        }
+        self.draw(words=f"Drop a file here, or click to choose one (up to {MOST_BYTES // MB} MB)")
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         try:
@@ -99,5 +97,5 @@ class Upload(Part):
             self._rest()
             self._arrived(path)
             return
-        self.state = {"words": f"{receiver.name}: {receiver.received / receiver.size:.0%} sent"}
+        self.draw(words=f"{receiver.name}: {receiver.received / receiver.size:.0%} sent")
         self._send_msg({"offset": receiver.received})

@@ -16,7 +16,7 @@ class Bridge(Part):
         self._body = stack()
         self._on_close: Callable[[], None] | None = None
         closed = {"title": "", "wide": False, "serial": 0}
-        self.state = {"keys": [], "layout": {}, "query": {}, "dialog": closed}
+        self.draw(keys=[], layout={}, query={}, dialog=closed)
 
     @property
     def dialog_body(self) -> Any:
@@ -24,7 +24,7 @@ class Bridge(Part):
 
     def tell(self, **state: Any) -> None:
         """Set the `keys` to listen for, the `layout` of the page, or the address's `query`."""
-        self.state = {**self.state, **state}
+        self.draw(**{**self.state, **state})
 
     def open_dialog(
         self, title: str, body: Any, wide: bool = False, on_close: Callable[[], None] | None = None

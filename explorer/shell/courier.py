@@ -1,5 +1,6 @@
 """How any thread hands work to a tab, which does it while holding its document's lock."""
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -9,6 +10,9 @@ from bokeh.document import Document
 from panel.io.state import set_curdoc
 
 from explorer.plots.batch import batched
+
+# Work passes between the page's thread and others at every click, and each pass can wait this long.
+sys.setswitchinterval(0.001)
 
 
 class Courier:

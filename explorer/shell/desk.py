@@ -55,7 +55,7 @@ class Desk:
         button = Button(
             f"Open {demo.title}", lambda: self._open_source(f"demo:{name}"), demo.description, True
         )
-        middle = {"align": "center", "max_width": 440, "margin": (90, 0)}
+        middle: dict[str, Any] = {"align": "center", "max_width": 440, "margin": (90, 0)}
         return card(Form(Note(reason, "title"), Note(demo.description), button, **middle))
 
 

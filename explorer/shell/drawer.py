@@ -10,6 +10,7 @@ from explorer.data.census import absent
 from explorer.data.dataset import Dataset
 from explorer.data.expressions import matches
 from explorer.errors import InputError
+from explorer.plots.batch import unhurried
 from explorer.plots.controls import Button, Control, Item, Note
 from explorer.plots.form import Form
 from explorer.plots.gallery import Gallery, pictures
@@ -60,7 +61,10 @@ class Drawer(Scene):
         self.param.watch(self._apply_filter, "filter", onlychanged=False)
         self.param.watch(self._use_name, "saved")
         self.follow(
-            self._update, (selection, "now"), (bench, "data"), (bench.marks, "period_changed")
+            unhurried(self._update),
+            (selection, "now"),
+            (bench, "data"),
+            (bench.marks, "period_changed"),
         )
         self.follow(self._update, (self, "shows", "page", "sort"))
         self.follow(self._mark, (bench, "current"), (bench.marks, "changed"))

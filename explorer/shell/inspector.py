@@ -9,6 +9,7 @@ import param
 from explorer.analyses.neighbours import nearest
 from explorer.data.dataset import Dataset
 from explorer.errors import InputError
+from explorer.plots.batch import unhurried
 from explorer.plots.controls import Button, Control, Item, Note
 from explorer.plots.current import CurrentObject
 from explorer.plots.form import Form
@@ -48,9 +49,10 @@ class Inspector(Scene):
             search, self._pictures, self._scores, self._neighbours, self._links, self._values
         )
         self.follow(self._show_pictures, (self, "draws_object"))
-        self.follow(self._update, (bench, "current", "data"))
+        self.follow(self._name_current, (bench, "current"))
+        self.follow(unhurried(self._update), (bench, "current", "data"))
         self.follow(
-            self._list_neighbours,
+            unhurried(self._list_neighbours),
             (bench, "current"),
             (self, "choice"),
             (bench.choice, "features", "scaling"),
@@ -117,7 +119,6 @@ class Inspector(Scene):
 
     def _update(self) -> None:
         data, row = self.bench.data, self.bench.current
-        self._name_current()
 
         def show(found: tuple[list[Any], list[str], list[Line]]) -> None:
             self._values.show(["column", "value"], found[0], hints=found[1])

@@ -73,7 +73,7 @@ class Page(param.Parameterized):
             self.desk.leave()
             self.jobs.cancel()
         bench = Workbench(data, self.jobs, self.visitor.home, self.visitor.name)
-        bench.param.watch(lambda file: file.new and self.bridge.download(*file.new), "offered")
+        bench.param.watch(self._download, "offered")
         self.desk = Desk(bench, lambda source: setattr(self, "source", source))
         self.desk.drawer.param.watch(lambda *_: self._tell(), ["shows", "tall"])
         self._opened[data.source] = (data.name, dict(data.options))
@@ -101,7 +101,9 @@ class Page(param.Parameterized):
             + base64.b64encode(_asset("icon.svg").encode()).decode(),
             "page_css": _asset("page.css"),
             "parts_css": _asset("parts.css"),
-            "page_js": "\n".join([self.visitor.script, _asset("page.js"), library()]),
+            "page_js": "\n".join(
+                [self.visitor.script, _asset("bokeh-tuning.js"), _asset("page.js"), library()]
+            ),
             "who": "Owner" if self.visitor.owner else "Visitor",
             "who_help": _WHO[self.visitor.owner],
         }
@@ -167,6 +169,10 @@ class Page(param.Parameterized):
             self._show_help()
         elif self.desk.front:
             self.desk.front.press(key)
+
+    def _download(self, offered: param.parameterized.Event) -> None:
+        if offered.new:
+            self.bridge.download(*offered.new)
 
     def _export(self) -> None:
         self.bridge.open_dialog("Export", Exporter(self.desk.bench).form)

@@ -1,6 +1,8 @@
 """What a person has said about objects, as views see it: labels, and periods chosen by hand."""
 
-from collections.abc import Sequence
+import math
+import time
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -9,6 +11,8 @@ import param
 from explorer.data.dataset import Dataset
 from explorer.errors import InputError
 from explorer.workbench.labels import Label, LabelSet, label_set_names
+
+FRESH_SECONDS = 0.25
 
 
 class Marks(param.Parameterized):
@@ -29,6 +33,8 @@ class Marks(param.Parameterized):
     def __init__(self, data: Dataset, home: Path | None, reviewer: str | None) -> None:
         super().__init__()
         self._data, self._home, self._reviewer = data, home, reviewer
+        self._read: dict[str, tuple[float, dict]] = {}
+        self.param.watch(lambda *_: self._read.clear(), ["changed", "period_changed"])
         self.param.watch(self._reopen, "label_set")
 
     @cached_property
@@ -38,19 +44,11 @@ class Marks(param.Parameterized):
     @property
     def labels(self) -> dict[int, Label]:
         """By row, with what other tabs and processes have written."""
-        try:
-            return self.store.by_row()
-        except InputError as error:
-            self.problem = str(error)
-            return {}
+        return self._recent("labels", lambda: self.store.by_row())
 
     @property
     def periods(self) -> dict[int, float]:
-        try:
-            return self.store.kept("period")
-        except InputError as error:
-            self.problem = str(error)
-            return {}
+        return self._recent("periods", lambda: self.store.kept("period"))
 
     def names(self) -> list[str]:
         known = [] if self.problem else label_set_names(self._data, self._home)
@@ -79,7 +77,18 @@ class Marks(param.Parameterized):
         self.store.keep(row, "period", period)
         self.param.trigger("period_changed")
 
+    def _recent(self, what: str, read: Callable[[], dict]) -> dict:
+        """One key press asks dozens of times, so the store is read once in a while."""
+        when, found = self._read.get(what, (-math.inf, {}))
+        if time.monotonic() - when > FRESH_SECONDS:
+            try:
+                found = read()
+            except InputError as error:
+                self.problem, found = str(error), {}
+            self._read[what] = (time.monotonic(), found)
+        return found
+
     def _reopen(self, *_: object) -> None:
-        vars(self).pop("store", None)
+        self.__dict__.pop("store", None)
         self.problem = ""
         self.param.trigger("changed", "period_changed")

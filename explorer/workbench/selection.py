@@ -27,16 +27,19 @@ class Selection:
     def of(cls, mask: np.ndarray, description: str) -> "Selection":
         return cls(np.packbits(mask), len(mask), int(np.count_nonzero(mask)), description)
 
-    @property
+    @cached_property
     def mask(self) -> np.ndarray:
-        return np.unpackbits(self.bits, count=self.size).view(bool)
+        mask = np.unpackbits(self.bits, count=self.size).view(bool)
+        mask.flags.writeable = False
+        return mask
 
     @cached_property
     def rows(self) -> np.ndarray:
         return np.flatnonzero(self.mask)
 
-    def forget_rows(self) -> None:
-        vars(self).pop("rows", None)
+    def pack_away(self) -> None:
+        for unpacked in ("mask", "rows"):
+            vars(self).pop(unpacked, None)
 
 
 class Selections(param.Parameterized):
@@ -101,6 +104,6 @@ class Selections(param.Parameterized):
 
     def _move_to(self, selection: Selection | None) -> None:
         if self.now:
-            self.now.forget_rows()
+            self.now.pack_away()
         self._history.append(self.now)
         self.now = selection

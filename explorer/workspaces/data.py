@@ -82,25 +82,21 @@ class Space(Workspace):
             shown = f"{len(found.counts)} commonest of " * (found.all_patterns > len(found.counts))
             words = [f"Missing values, in orange: the {shown}{found.all_patterns:,} patterns."]
             words.append("Click one to select its objects.")
-            hooked = heat_map.opts(hooks=[lambda plot, _: self._listen(plot.state, found)])
-            self._pattern.append(pn.pane.HoloViews(hooked, sizing_mode="stretch_both", margin=0))
+            heat_map.on_event(Tap, lambda event: self._select(found, round(event.y)))
+            self._pattern.append(pn.pane.Bokeh(heat_map, margin=0))
         if found.rows < len(data):
             words.append(f"Counted on {found.rows:,} evenly spaced rows.")
         if len(each) < len(data.columns):
             words.append(f"Only the first {len(each)} columns are counted.")
         self._caption.show(" ".join(words))
 
-    def _listen(self, figure: Any, found: Census) -> None:
-        def select(event: Tap) -> None:
-            if 0 <= (place := round(event.y)) < len(found.counts):
-                self.paint(
-                    self,
-                    lambda: with_pattern(self.bench.base, found.gappy, found.patterns[place]),
-                    lambda mask: self.bench.selection.select(mask, "a pattern of missing values"),
-                )
-
-        figure.update(background_fill_color=None, border_fill_color=None, name="Missing values")
-        figure.on_event(Tap, select)
+    def _select(self, found: Census, place: int) -> None:
+        if 0 <= place < len(found.counts):
+            self.paint(
+                self,
+                lambda: with_pattern(self.bench.base, found.gappy, found.patterns[place]),
+                lambda mask: self.bench.selection.select(mask, "a pattern of missing values"),
+            )
 
 
 def _caption(each: Distribution) -> str:
@@ -123,7 +119,7 @@ def _heat_map(found: Census) -> Any:
     corners = (columns - 0.47, patterns - 0.42, columns + 0.47, patterns + 0.42)
     values = (names[columns], found.counts[patterns], np.where(missing, ORANGE, "#8b95a533"))
     named = list(enumerate(map(plain, found.gappy)))[:: len(names) // MOST_NAMED + 1]
-    return hv.Rectangles((*corners, *values), vdims=["column", "objects", "colour"]).opts(
+    cells = hv.Rectangles((*corners, *values), vdims=["column", "objects", "colour"]).opts(
         backend="bokeh",
         color="colour",
         line_color=None,
@@ -139,3 +135,7 @@ def _heat_map(found: Census) -> Any:
         default_tools=[],
         hover_tooltips=["column", "objects"],
     )
+    figure = hv.render(cells, backend="bokeh")
+    figure.update(background_fill_color=None, border_fill_color=None, name="Missing values")
+    figure.axis.axis_label_text_font_style = "normal"
+    return figure

@@ -1,0 +1,33 @@
+// Changes to BokehJS's own behaviour. They reach into its internals, so its version is pinned.
+(() => {
+  // Bokeh asks the browser for a computed style at every stroke, which is a third of a repaint.
+  // Ours are all set on the root, and change only with the theme.
+  const visuals = Bokeh.require("core/visuals/visual").VisualProperties.prototype;
+  const root = document.documentElement;
+  const known = new Map();
+  visuals._get_css_value = function (name) {
+    const variable = this.css_prefix + name;
+    const key = root.dataset.theme + variable;
+    if (!known.has(key)) known.set(key, getComputedStyle(root).getPropertyValue(variable));
+    return known.get(key);
+  };
+
+  // A vertical axis keeps the widest size that its labels have needed. Otherwise frames would
+  // jiggle as sliders move, and each change of range would lay out every plot again.
+  const axis = Bokeh.require("models/axes/axis").AxisView.prototype;
+  const measure = axis.get_size;
+  axis.get_size = function () {
+    const size = measure.call(this);
+    if (this.dimension === 1 && size.height) size.height = this.widest = Math.max(this.widest ?? 0, size.height);
+    return size;
+  };
+
+  // Bokeh takes models from the server for its own new ones, and would send each back whole,
+  // images and all, with the next event.
+  const doc = Bokeh.require("document/document").Document.prototype;
+  const apply = doc.apply_json_patch;
+  doc.apply_json_patch = function (...patch) {
+    apply.apply(this, patch);
+    this._new_models.clear();
+  };
+})();
