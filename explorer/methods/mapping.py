@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.methods import pca
 from explorer.methods.metrics import Space, between, nearest_among, paired
+from explorer.methods.weighting import wildness_weights
 from explorer.progress import Progress, silent
 
 MOST_FITTED = 30_000
@@ -40,9 +41,9 @@ def draw(values: np.ndarray, space: Space, seed: int) -> Sample:
 
 def start(points: np.ndarray, seed: int) -> np.ndarray:
     """(m, 2) principal components, a little shaken, with a spread of about 1 and no stragglers."""
-    model = pca.fit(points, 2, pca.wildness_weights(points))
+    model = pca.fit(points, 2, wildness_weights(points), rough=True)
     layout = np.zeros((len(points), 2))
-    layout[:, : len(model.components)] = pca.project(points, model)[0]
+    layout[:, : len(model.components)] = pca.coordinates(points, model)
     layout -= np.median(layout, axis=0)
     layout /= np.quantile(np.abs(layout[:, 0]), 0.68) or 1
     return layout.clip(-5, 5) + np.random.default_rng(seed).normal(0, 0.01, layout.shape)

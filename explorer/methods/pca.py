@@ -1,86 +1,114 @@
-"""Principal components, in numpy alone because they draw the first screen."""
+"""Principal components of complete data, in numpy alone because they draw the first screen."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.progress import Progress, silent
+from explorer.methods.weighting import leverage_weights, wildness_weights
+from explorer.progress import Progress, silent, stage
 
-_BLOCK_CELLS = 2_000_000
-_EXACT_WIDTH = 2000  # a wider matrix has only its leading components found, by iteration
-_ITERATIONS = 6
+_BLOCK_CELLS = 500_000
+_EXACT_SIDE = 2000  # a larger matrix has only its leading components found, by iteration
+_ROUGH_WIDTH = 100
+_PASSES, _ROUGH_PASSES = 8, 3
 _SPARE_DIRECTIONS = 20
-_WILD = 3.0  # times the distance from the median that nine objects in ten lie within
+_REFITS = 2
 
 
 @dataclass(frozen=True)
 class Components:
     mean: np.ndarray  # (d,)
     components: np.ndarray  # (k, d) unit rows, each with its largest element positive
-    variance_ratio: np.ndarray  # (k,) falling
+    variance: np.ndarray  # (k,) falling
+    total: float  # the variance along all directions
+    floor: float = 1.0  # as in `Measured`
 
-
-def wildness_weights(values: np.ndarray) -> np.ndarray:
-    """(n,) 1 for most rows; for a wild one, so little that it pulls less than an ordinary one."""
-    centre = np.median(values[:: max(1, len(values) // 500)], axis=0)
-    distance = np.concatenate([np.linalg.norm(b, axis=1) for _, b in _blocks(values, centre)])
-    usual = np.quantile(distance, 0.9, method="lower")
-    weights = np.ones(len(values))
-    if usual > 0:
-        wild = distance > _WILD * usual
-        weights[wild] = (usual / distance[wild]) ** 2
-    return weights
+    @property
+    def variance_ratio(self) -> np.ndarray:
+        return self.variance / (self.total or 1)
 
 
 def fit(
-    values: np.ndarray, count: int, weights: np.ndarray | None = None, progress: Progress = silent
+    values: np.ndarray,
+    count: int,
+    weights: np.ndarray | None = None,
+    progress: Progress = silent,
+    rough: bool = False,
 ) -> Components:
     """The first `count` components of (n, d) `values`, whose rows may have (n,) `weights`."""
     weights = np.ones(len(values)) if weights is None else weights
-    mean = np.einsum("i,ij->j", weights, values) / weights.sum()
-    width = values.shape[1]
+    weights = weights / weights.sum()
+    mean = np.einsum("i,ij->j", weights, values)
+    size, width = values.shape
 
     def weighted() -> Iterator[np.ndarray]:
         for rows, block in _blocks(values, mean):
-            progress(rows.start / len(values), "Finding principal components")
+            progress(rows.start / size, "Finding principal components")
             block *= np.sqrt(weights[rows, None])
             yield block
 
-    if width <= _EXACT_WIDTH:
-        scatter = sum((block.T @ block for block in weighted()), np.zeros((width, width)))
+    if width <= _ROUGH_WIDTH or (not rough and width <= min(size, _EXACT_SIDE)):
+        scatter = np.zeros((width, width))
+        for block in weighted():
+            scatter += block.T @ block
         total = np.trace(scatter)
         variance, axes = np.linalg.eigh(scatter)
+    elif not rough and size <= _EXACT_SIDE:
+        whole = np.vstack(list(weighted()))
+        total = np.vdot(whole, whole)
+        variance, left = np.linalg.eigh(whole @ whole.T)
+        axes = np.linalg.qr(whole.T @ left[:, ::-1][:, :count]).Q[:, ::-1]
     else:
         # Subspace iteration (Halko, Martinsson & Tropp 2011): no d by d matrix is made.
         total = sum(np.vdot(block, block) for block in weighted())
         image = np.random.default_rng(0).normal(size=(width, count + _SPARE_DIRECTIONS))
-        for _ in range(_ITERATIONS):
+        for _ in range(_ROUGH_PASSES if rough else _PASSES):
             basis = np.linalg.qr(image).Q
             image = sum((block.T @ (block @ basis) for block in weighted()), np.zeros_like(basis))
         variance, turn = np.linalg.eigh(basis.T @ image)
         axes = basis @ turn
     components = axes.T[::-1][:count]
-    ratio = np.maximum(variance[::-1][:count], 0) / (total or 1)
-    return Components(mean, components * _signs(components), ratio)
+    variance = np.maximum(variance[::-1][:count], 0)
+    return Components(mean, components * signs(components), variance, float(total))
 
 
-def project(
-    values: np.ndarray, model: Components, progress: Progress = silent
-) -> tuple[np.ndarray, np.ndarray]:
-    """(n, k) coefficients, and (n,) mean squares of what the components leave unexplained."""
-    coefficients = np.empty((len(values), len(model.components)))
-    error = np.empty(len(values))
-    for rows, block in _blocks(values, model.mean):
-        progress(rows.start / len(values), "Projecting")
-        # BLAS rounds a row differently by its position, and equal rows must stay equal.
-        coefficients[rows] = np.einsum("ij,kj->ik", block, model.components)
-        block -= np.einsum("ik,kj->ij", coefficients[rows], model.components)
-        error[rows] = np.einsum("ij,ij->i", block, block) / values.shape[1]
-    return coefficients, error
+def fit_robustly(
+    values: np.ndarray, count: int, progress: Progress = silent
+) -> tuple[Components, np.ndarray]:
+    """`fit` with wild rows weighted down, and the (n,) weights."""
+    weights = wildness_weights(values)
+    for step in range(_REFITS):
+        trial = fit(values, count, weights, stage(progress, step / 4, (step + 1) / 4), rough=True)
+        leverage = leverage_weights(coordinates(values, trial))
+        if not np.any(leverage < weights):
+            break
+        weights = np.minimum(weights, leverage)
+    return fit(values, count, weights, stage(progress, 0.5, 1)), weights
 
 
-def _signs(components: np.ndarray) -> np.ndarray:
+def coordinates(values: np.ndarray, model: Components) -> np.ndarray:
+    """(n, k) coefficients alone, quickly."""
+    return np.vstack([block @ model.components.T for _, block in _blocks(values, model.mean)])
+
+
+def project(values: np.ndarray, model: Components) -> tuple[np.ndarray, np.ndarray]:
+    """(n, k) coefficients, and (n, k) squared residuals left by the first 1, 2, ... k of them."""
+    offsets = np.subtract(values, model.mean, dtype=float)
+    # BLAS rounds a row differently by its position, and equal rows must stay equal.
+    coefficients = np.einsum("ij,kj->ik", offsets, model.components)
+    offsets -= np.einsum("ik,kj->ij", coefficients, model.components)
+    return coefficients, truncated(np.einsum("ij,ij->i", offsets, offsets), coefficients**2)
+
+
+def truncated(last: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """(n, k) misfits at each count, from the (n,) last and what each component took off it."""
+    steps = np.column_stack([last, gains[:, :0:-1]])
+    return np.maximum(steps.cumsum(axis=1)[:, ::-1], 0)
+
+
+def signs(components: np.ndarray) -> np.ndarray:
+    """(k, 1) the sign of each unit row's largest element."""
     # Two standardised features load equally, so rounding must not be what picks the largest.
     largest = np.abs(components).round(6).argmax(axis=1, keepdims=True)
     return np.sign(np.take_along_axis(components, largest, axis=1))

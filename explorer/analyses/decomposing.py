@@ -1,0 +1,251 @@
+"""What PCA, ICA, NMF and the autoencoder share: one weighted fit of principal components."""
+
+import threading
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import param
+
+from explorer.analyses.base import Result
+from explorer.analyses.features import FeatureAnalysis
+from explorer.data.dataset import Dataset
+from explorer.data.features import Features
+from explorer.data.memo import Memo
+from explorer.data.phrases import counted, listing
+from explorer.errors import InputError
+from explorer.methods import pca, weighted_pca
+from explorer.methods.weighting import Measured, fitting_rows, some_rows, wildness_weights
+from explorer.progress import Progress, stage
+
+LARGEST_COUNT = 20  # fitted at once, whatever is asked for, so that fewer cost nothing
+_DEFAULT_COUNT = 5
+_MEMO_BYTES = 1024 * 2**20
+_BLOCK_CELLS = 4_000_000
+_DOUBLE_CELLS = 20_000_000
+_ROBUST_CELLS = 30_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """The principal components of some features, and every object on them."""
+
+    features: Features
+    measured: Measured
+    model: pca.Components
+    fitted: np.ndarray | slice  # the rows of `features` that iterative fits use
+    weights: np.ndarray  # of those rows: below 1 for wild ones
+    coefficients: np.ndarray  # (m, k)
+    errors: np.ndarray  # (m, k) with the first 1, 2, ... k components
+    notes: tuple[str, ...]
+
+    @property
+    def error_unit(self) -> str:
+        return "mean square" if self.measured.errors is None else "reduced χ²"
+
+    def sampling(self, what: str) -> list[str]:
+        return sampling_note(what, len(self.weights), len(self.measured))
+
+
+class WeightedAnalysis(FeatureAnalysis):
+    prefers_pixels = True
+
+    robust = param.Boolean(
+        None,
+        allow_None=True,
+        label="Resist wild objects",
+        doc="Weight down objects far from all the rest; by default on for pixels only.",
+        precedence=1,
+    )
+    weighted = param.Boolean(
+        True,
+        label="Use errors",
+        doc="Weight each value by its inverse variance, where errors are known.",
+        precedence=1.1,
+    )
+
+    def is_robust(self, data: Dataset) -> bool:
+        return self.feature_count(data) is None if self.robust is None else self.robust
+
+    def basis(self, data: Dataset, count: int, progress: Progress) -> Basis:
+        """At least `count` components, if there are that many, fitted once and remembered.
+
+        Frames are (features, rough coefficients).
+        """
+        features = self.prepare(data, stage(progress, 0, 0.3))
+        if len(features.rows) < 2:
+            raise InputError(f"{self.title} needs at least 2 objects, and {data.name} has 1.")
+        count = min(max(count, LARGEST_COUNT), *features.values.shape)
+        options = (count, self.is_robust(data), self.weighted, self.seed)
+        memo, lock = data.once("bases", lambda: (Memo(_MEMO_BYTES), threading.Lock()))
+        while (basis := memo.get((features, options))) is None:
+            progress(0.3, "Finding principal components")
+            if lock.acquire(timeout=0.05):  # three methods at once share one fit
+                try:
+                    basis = memo.get((features, options))
+                    basis = basis or _fit(features, *options, stage(progress, 0.3, 1))
+                    size = features.values.nbytes + 2 * basis.coefficients.nbytes
+                    memo.put((features, options), basis, max(size, _MEMO_BYTES // 6))
+                    return basis
+                finally:
+                    lock.release()
+        return basis
+
+
+class Decomposition(WeightedAnalysis):
+    """An object is `summary["origin"]` plus its coefficients times `summary["components"]`."""
+
+    n_components = param.Integer(
+        _DEFAULT_COUNT,
+        bounds=(1, 100),
+        softbounds=(1, LARGEST_COUNT),
+        label="Components",
+        doc="How many components each object is rebuilt from.",
+        precedence=0.1,
+    )
+
+    def limits(self, data: Dataset) -> dict[str, tuple[float, float]]:
+        most = min(self.feature_count(data) or LARGEST_COUNT, len(data), LARGEST_COUNT)
+        return {"n_components": (1, max(1, most))}
+
+    def count(self, basis: Basis) -> int:
+        return min(self.n_components, len(basis.model.components))
+
+    def result(
+        self,
+        basis: Basis,
+        coefficients: np.ndarray,
+        error: np.ndarray,
+        summary: dict[str, Any],
+        notes: list[str],
+    ) -> Result:
+        features, count = basis.features, self.count(basis)
+        if count < self.n_components != _DEFAULT_COUNT:
+            size, width = features.values.shape
+            lowered = f"n_components was lowered from {self.n_components} to {count}"
+            notes = [*notes, f"{lowered}: there are {size:,} objects and {width:,} features."]
+        columns = numbered(features, coefficients)
+        columns["reconstruction_error"] = features.spread(np.ascontiguousarray(error))
+        common = {
+            "origin": basis.model.mean,
+            "mean": in_own_units(features, basis.model.mean),
+            "features": list(features.names),
+        }
+        return Result(
+            pd.DataFrame(columns, copy=False),
+            common | summary,
+            list(dict.fromkeys([*basis.notes, *notes])),
+            {"reconstruction_error": basis.error_unit},
+        )
+
+
+def numbered(features: Features, coefficients: np.ndarray) -> dict[str, np.ndarray]:
+    return {
+        f"c{k + 1}": features.spread(np.ascontiguousarray(each))
+        for k, each in enumerate(coefficients.T)
+    }
+
+
+def in_own_units(features: Features, scaled: np.ndarray) -> np.ndarray:
+    """Ranks have no units, and stay as they are."""
+    return scaled if features.scaling == "rank" else features.centre + features.scale * scaled
+
+
+def without_frames(progress: Progress) -> Progress:
+    def report(fraction: float, message: str = "", frame: Any = None) -> None:
+        progress(fraction, message)
+
+    return report
+
+
+def sampling_note(what: str, fitted: int, size: int) -> list[str]:
+    note = f"{what} fitted to a random {fitted:,} of {size:,} objects, and applied to all."
+    return [note] if fitted < size else []
+
+
+def _fit(
+    features: Features, count: int, robust: bool, weighted: bool, seed: int, progress: Progress
+) -> Basis:
+    notes, values = list(features.notes), features.values
+    data = _measured(features, weighted, notes)
+    fitted = fitting_rows(values.shape, seed)
+    used = np.arange(len(values))
+    if not data.even:
+        used = used[fitted]
+        start, weights = _rough(features, fitted, count, robust, progress)
+        fitting = stage(progress, 0.1, 0.8)
+        model, weights = weighted_pca.fit(data.take(fitted), start, weights, fitting)
+        notes += _weighting_notes(features, data, model)
+    elif robust:
+        used = some_rows(len(values), _ROBUST_CELLS // values.shape[1], seed)
+        used = (
+            used if len(used) == len(values) else np.union1d(used, np.arange(len(values))[fitted])
+        )
+        some = values if len(used) == len(values) else values[used]
+        model, weights = pca.fit_robustly(some, count, stage(progress, 0, 0.8))
+    else:
+        model, weights = pca.fit(values, count, None, stage(progress, 0, 0.8)), np.ones(len(used))
+    if data.even:
+        model = replace(model, floor=data.floor)
+    notes += sampling_note("The principal components were", len(used), len(values))
+    if wild := int(np.count_nonzero(weights < 1)):
+        notes.append(f"Weighted down for lying far from the rest: {counted(wild, 'object')}.")
+    if not isinstance(fitted, slice):
+        weights = weights[np.searchsorted(used, fitted)]
+    found = _projected(data, model, stage(progress, 0.8, 1))
+    data = replace(data, floor=model.floor)
+    return Basis(features, data, model, fitted, weights, found[0], found[1], tuple(notes))
+
+
+def _measured(features: Features, weighted: bool, notes: list[str]) -> Measured:
+    if not weighted:
+        return Measured(features.values)
+    pixels = features.pixels
+    whole = pixels is not None and features.values.base is pixels.values  # so no copy is needed
+    errors = pixels.errors if pixels is not None and whole else features.errors
+    if errors is None:
+        return Measured(features.values)
+    known = errors > 0
+    if not known.any() or (pixels is None and not known.any(axis=0).all()):
+        lacking = listing([features.names[j] for j in np.flatnonzero(~known.any(axis=0))], 6)
+        notes.append(f"Errors were not used, because there are none for {lacking}.")
+        return Measured(features.values)
+    if unknown := int(np.count_nonzero((~known & ~np.isnan(features.values)).any(axis=1))):
+        notes.append(f"Given the median error where they have none: {counted(unknown, 'object')}.")
+    return Measured.of(features.values, errors)
+
+
+def _rough(
+    features: Features, fitted: np.ndarray | slice, count: int, robust: bool, progress: Progress
+) -> tuple[pca.Components, np.ndarray | None]:
+    """Unweighted components with the gaps filled, which are shown while the true ones are found."""
+    filled = features.filled()[0]
+    weights = wildness_weights(features.values[fitted]) if robust else None
+    start = pca.fit(filled[fitted], count, weights, stage(progress, 0, 0.1), rough=True)
+    leading = replace(start, components=start.components[:_DEFAULT_COUNT])
+    progress(0.1, "Weighting by the errors and gaps", (features, pca.coordinates(filled, leading)))
+    return start, weights
+
+
+def _weighting_notes(features: Features, data: Measured, model: pca.Components) -> list[str]:
+    notes = []
+    if gappy := int(features.incomplete.sum()):
+        notes.append(f"{gappy:,} of {len(data):,} objects have gaps, which were given no weight.")
+    if data.usual_errors is not None:
+        matters = model.floor > 0.1 * data.usual_errors.min()
+        floor = f", with {model.floor:.2g} added to each error in quadrature" if matters else ""
+        notes.append(f"Values were weighted by inverse variance{floor}.")
+    return notes
+
+
+def _projected(data: Measured, model: pca.Components, progress: Progress) -> np.ndarray:
+    count = len(model.components)
+    large = len(data) * count > _DOUBLE_CELLS and 1e-20 < model.total < 1e20
+    found = np.empty((2, count, len(data)), np.float32 if large else float).transpose(0, 2, 1)
+    step = _BLOCK_CELLS // max(data.values.shape[1], count**2) + 1
+    for start in range(0, len(data), step):
+        progress(start / len(data), "Projecting")
+        rows = slice(start, start + step)
+        found[0, rows], found[1, rows] = weighted_pca.project(data.take(rows), model, data.even)
+    return found
