@@ -40,7 +40,7 @@ class MixtureSpace:
 
     data: Dataset
     features: Features
-    names: tuple[str, ...]
+    names: tuple[str, ...]  # of the model's dimensions
     values: np.ndarray  # (rows, m) in the data's units, or principal components
     reduction: pca.Components | None
     errors: Errors | None  # None takes every value to be exact
@@ -120,9 +120,10 @@ def mixture_space(
     features = prepare(data, asked, "none" if few else scaling, progress=stage(progress, 0, 0.5))
     if len(features.names) <= MOST_DIMENSIONS:
         features = prepare(data, asked, "none")
-        return MixtureSpace(
-            data, features, features.names, features.values, None, errors, features.notes
-        )
+        names = features.names
+        if errors is not None and errors.projections is not None:
+            names = tuple(f"dimension {j + 1}" for j in range(errors.projections.shape[2]))
+        return MixtureSpace(data, features, names, features.values, None, errors, features.notes)
     values, notes = features.filled()
     count = min(PRINCIPAL, len(values))
     axes = pca.fit(values, count, pca.wildness_weights(values), stage(progress, 0.5, 0.8))

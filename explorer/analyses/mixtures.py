@@ -97,7 +97,7 @@ class MixtureAnalysis(FeatureAnalysis):
 
     def search_size(self, data: Dataset) -> int:
         space = self.space(data)
-        return min(len(space), _SEARCH_CELLS // max(len(space.names), 5))
+        return min(len(space), _SEARCH_CELLS // max(space.values.shape[1], 5))
 
     def run(self, data: Dataset, progress: Progress = silent) -> Result:
         from explorer.methods.mixtures.fitting import refine

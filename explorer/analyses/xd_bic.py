@@ -4,6 +4,7 @@ import pandas as pd
 import param
 
 from explorer.analyses.base import Result
+from explorer.analyses.gmm import GaussianMixture
 from explorer.analyses.mixtures import SLIDER_COMPONENTS
 from explorer.analyses.xd import ExtremeDeconvolution
 from explorer.data.dataset import Dataset
@@ -11,7 +12,7 @@ from explorer.progress import Progress, silent, stage
 
 
 class ComponentScan(ExtremeDeconvolution):
-    """The BIC of a fit with each number of components; the lowest is best."""
+    """The BIC of a fit with each number of components, with and without the errors."""
 
     title = "BIC of each component count"
 
@@ -23,18 +24,25 @@ class ComponentScan(ExtremeDeconvolution):
         space, size = self.space(data, stage(progress, 0, 0.05)), self.search_size(data)
         most, blank = min(self.n_components, size), pd.DataFrame(index=pd.RangeIndex(len(data)))
         notes = [f"BIC is that of a random {size:,} of {len(space):,} objects."]
-        fits = []
+        plain, fits, plain_fits = self._plain(), [], []
         for count in range(1, most + 1):
             start, end = ((count - 1) / most) ** 2, (count / most) ** 2
-            fits.append(self.search(data, count, stage(progress, start, end)))
+            middle = (start + end) / 2
+            fits.append(self.search(data, count, stage(progress, start, middle)))
+            plain_fits.append(plain.search(data, count, stage(progress, middle, end)))
             # A collapsed component can raise the likelihood without limit.
             sound = [fit for fit in fits if not fit.collapsed.any()] or fits[:1]
             summary = {
                 "counts": list(range(1, count + 1)),
                 "bic": [fit.bic for fit in fits],
+                "plain_bic": [fit.bic for fit in plain_fits],
                 "reliable": [fit.converged and not fit.collapsed.any() for fit in fits],
                 "best": len(min(sound, key=lambda fit: fit.bic).collapsed),
             }
             result = Result(blank, summary, notes if size < len(space) else [])
             progress(end, f"{count} components", result)
         return result
+
+    def _plain(self) -> GaussianMixture:
+        shared = GaussianMixture().settings()
+        return GaussianMixture(**{name: getattr(self, name) for name in shared})

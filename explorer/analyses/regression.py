@@ -1,0 +1,20 @@
+"""Basis function regression."""
+
+from explorer.analyses.base import Result
+from explorer.analyses.regression_base import BasisFit, strength_parameter
+from explorer.data.dataset import Dataset
+from explorer.progress import Progress, silent, stage
+
+
+class Regression(BasisFit):
+    """One column as a smooth function of another, with each point weighted by its error."""
+
+    title = "Regression"
+
+    strength = strength_parameter("λ", 0.7)
+
+    def run(self, data: Dataset, progress: Progress = silent) -> Result:
+        problem = self.problem(data, stage(progress, 0, 0.7))
+        strength = self.strength_for(problem, self.penalty, self.strength)
+        curve = problem.whole.solve(self.penalty, strength)
+        return self.result(data, curve, strength, stage(progress, 0.7, 1))

@@ -1,0 +1,54 @@
+"""The functions of x that a fit is a sum of."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial import legendre
+
+BASES = ("gaussian", "polynomial")
+_DEFAULT_OVERLAP = 1.5  # σ, in spacings
+_VANISHED = 200.0  # an exponent beyond which products would be subnormal, and slow
+
+
+@dataclass(frozen=True)
+class Basis:
+    """`count` Gaussians evenly spaced from `low` to `high`, or with no width, polynomials.
+
+    Those are Legendre's of degrees 1 to `count` over that range, since powers of x are nearly
+    parallel. The constant is not part of either basis.
+    """
+
+    low: float
+    high: float
+    count: int
+    width: float | None
+
+    @classmethod
+    def over(cls, x: np.ndarray, kind: str, count: int, width: float | None = None) -> "Basis":
+        low, high = float(x.min()), float(x.max())
+        width = width or _DEFAULT_OVERLAP * (high - low) / max(count - 1, 1)
+        return cls(low, high, count, width if kind == "gaussian" else None)
+
+    @property
+    def centres(self) -> np.ndarray:
+        """Where each Gaussian lies, or each polynomial's degree."""
+        if self.width is None:
+            return np.arange(1.0, self.count + 1)
+        if self.count == 1:
+            return np.array([(self.low + self.high) / 2])
+        return np.linspace(self.low, self.high, self.count)
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        """The (n, count) design matrix."""
+        if self.width is None:
+            across = 2 * (x - self.low) / (self.high - self.low) - 1
+            return legendre.legvander(across, self.count)[:, 1:]
+        exponent = np.square((x[:, None] - self.centres) / self.width) / 2
+        return np.exp(-np.minimum(exponent, _VANISHED))
+
+    def powers(self, intercept: float, weights: np.ndarray) -> np.ndarray:
+        """A polynomial fit as the coefficients of 1, x, x², ..."""
+        series = legendre.Legendre([intercept, *weights], domain=[self.low, self.high])
+        with np.errstate(all="ignore"):  # a high power of a tiny range overflows
+            found = series.convert(kind=np.polynomial.Polynomial).coef
+        return np.pad(found, (0, self.count + 1 - len(found)))
