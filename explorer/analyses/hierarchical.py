@@ -1,0 +1,210 @@
+"""Hierarchical clustering. The tree is grown once, and a threshold only cuts it."""
+
+import numpy as np
+import pandas as pd
+import param
+
+from explorer.analyses import trees
+from explorer.analyses.base import Result
+from explorer.analyses.features import FeatureAnalysis
+from explorer.data.dataset import Dataset, digest
+from explorer.data.phrases import counted
+from explorer.errors import InputError
+from explorer.methods.clusters.kmeans import sample
+from explorer.methods.distances import METRICS, Metric
+from explorer.methods.trees.linkage import LINKAGES, OF_MEANS, Plan, grow, metrics_for, plan
+from explorer.methods.trees.tree import Tree
+from explorer.progress import Progress, silent, stage
+
+CUTS = ("threshold", "n_clusters", "cut_share")
+SHAPING = ("linkage", "metric", "space", "features", "scaling")  # these change what t means
+_UNITS = {"features": "scaled units", "comoving": "Mpc", "sky": "deg"}
+_QUICK_SECONDS = 1.5
+_OFFERED_SECONDS = 8
+_USUAL_PIXELS = 1000
+
+
+class Hierarchical(FeatureAnalysis):
+    """Merge the two nearest clusters until one is left, then undo the merges above t."""
+
+    title = "Hierarchical clustering"
+
+    threshold = param.Number(
+        None,
+        bounds=(0, None),
+        label="Threshold t",
+        doc="Merges above this distance are undone; by default it lies in the largest gap.",
+        precedence=0.1,
+    )
+    n_clusters = param.Integer(
+        None,
+        bounds=(1, None),
+        softbounds=(1, 30),
+        label="Clusters",
+        doc="In place of t, cut where this many clusters are left, small ones included.",
+        precedence=0.15,
+    )
+    cut_share = param.Number(
+        None,
+        bounds=(0, 1),
+        label="Share of merges cut",
+        doc="In place of t, undo this share of the merges, the longest first.",
+        precedence=1,
+    )
+    min_size = param.Integer(
+        1,
+        bounds=(1, None),
+        softbounds=(1, 200),
+        label="Minimum size",
+        doc="Objects in smaller clusters belong to none, and are numbered -1.",
+        precedence=0.2,
+    )
+    linkage = param.Selector(
+        objects=list(LINKAGES),
+        label="Linkage",
+        doc="The distance between two clusters: added variance (Ward), nearest pair (single),"
+        " farthest pair (complete), mean over pairs (average), or between means (centroid).",
+        precedence=0.3,
+    )
+    metric = param.Selector(
+        objects=list(METRICS),
+        label="Distance",
+        doc="How the difference between two objects is measured; Ward and centroid linkage are"
+        " defined only for Euclidean distance.",
+        precedence=0.4,
+    )
+    space = param.Selector(
+        objects=list(_UNITS),
+        label="Measure in",
+        doc="The features, comoving positions from RA, Dec and redshift, or angles on the sky.",
+        precedence=0.5,
+    )
+    sample = param.Integer(
+        None,
+        bounds=(2, None),
+        label="Sample",
+        doc="Grow the tree on this many objects; the others join their nearest neighbour in it.",
+        precedence=0.6,
+    )
+
+    def reads(self) -> list[str]:
+        return super().reads() if self.space == "features" else []
+
+    def linkages(self) -> list[str]:
+        """Those that make sense in this space."""
+        return [name for name in LINKAGES if self.space != "sky" or name not in OF_MEANS]
+
+    def metrics(self) -> tuple[str, ...]:
+        """Those that make sense with this linkage and space."""
+        return metrics_for(self.linkage) if self.space == "features" else ("euclidean",)
+
+    def cost(self, data: Dataset) -> Plan:
+        size = min(len(data), self.sample or len(data))
+        return plan(size, self._width(data), self.linkage, self.metric)
+
+    def brisk_sample(self, data: Dataset) -> int:
+        """How many objects give a tree in a few seconds."""
+        return trees.affordable(self._width(data), self.linkage, self.metric, _OFFERED_SECONDS)
+
+    def is_grown(self, data: Dataset) -> bool:
+        return trees.recall(self._key(data)) is not None
+
+    def is_quick(self, data: Dataset) -> bool:
+        if self.is_grown(data):
+            return True
+        self._check(data.name, len(data), self._width(data))
+        return self.sample is None and self.cost(data).seconds < _QUICK_SECONDS
+
+    def objects(self, data: Dataset, progress: Progress = silent) -> trees.Objects:
+        if self.space != "features":
+            return trees.located(data, self.space)
+        features = self.prepare(data, progress)
+        takes_gaps = self.metric == "random_forest"
+        values, notes = (features.values, features.notes) if takes_gaps else features.filled()
+        return trees.Objects(values, features.rows, notes)
+
+    def run(self, data: Dataset, progress: Progress = silent) -> Result:
+        if len(given := [name for name in CUTS if getattr(self, name) is not None]) > 1:
+            raise InputError(f"Give only one of {' and '.join(given)}: each sets the cut.")
+        grown = trees.recall(self._key(data)) or self._grow(data, progress)
+        tree, threshold = grown.tree, self._threshold(grown.tree)
+        labels, count, notes = (
+            grown.labels(threshold, self.min_size),
+            tree.count(threshold),
+            [*grown.notes],
+        )
+        if self.n_clusters and count != self.n_clusters:
+            cause = "objects" if self.n_clusters > len(tree) else "distinct merge heights"
+            notes.append(
+                f"n_clusters was lowered from {self.n_clusters:,} to {count:,}: too few {cause}."
+            )
+        summary = {
+            "heights": tree.heights,
+            "threshold": threshold,
+            "n_clusters": count,
+            "unit": _UNITS[self.space],
+            "tree": grown,
+        }
+        return Result(pd.DataFrame({"cluster": labels}, copy=False), summary, notes)
+
+    def _threshold(self, tree: Tree) -> float:
+        if self.threshold is not None:
+            return float(self.threshold)
+        if self.cut_share is not None:
+            return tree.threshold(1 + round(self.cut_share * (len(tree) - 1)))
+        return tree.threshold(self.n_clusters or tree.largest_gap()[0])
+
+    def _key(self, data: Dataset) -> str:
+        return digest(data.key, self.sample, self.seed, *(getattr(self, name) for name in SHAPING))
+
+    def _width(self, data: Dataset) -> int:
+        return (self.feature_count(data) or _USUAL_PIXELS) if self.space == "features" else 3
+
+    def _check(self, name: str, size: int, width: int) -> None:
+        what = f"{self.linkage.capitalize()} linkage"
+        if self.linkage not in self.linkages():
+            raise InputError(f"{what} has no meaning on the sky: use single, complete or average.")
+        if self.metric not in self.metrics():
+            subject = what if self.space == "features" else "A position"
+            others = "single, complete or average linkage of features"
+            raise InputError(
+                f"{subject} takes only the euclidean metric; {self.metric} needs {others}."
+            )
+        size = min(size, self.sample or size)
+        cost = plan(size, width, self.linkage, self.metric)
+        if cost.matrix_bytes > trees.MOST_MATRIX_BYTES:
+            need = f"a matrix of all their distances, {cost.matrix_bytes / 1e9:,.1f} GB of memory"
+            other = ", or single or Ward linkage, which need no matrix"
+        elif cost.seconds > trees.MOST_SECONDS:
+            need, other = (
+                f"about {cost.seconds / 60:,.0f} minutes",
+                ", or single linkage of a few features",
+            )
+        else:
+            return
+        fewer = trees.affordable(width, self.linkage, self.metric, _OFFERED_SECONDS)
+        raise InputError(
+            f"{what} of {size:,} objects of {name} needs {need}."
+            f" Use a sample (sample={fewer}){other}."
+        )
+
+    def _grow(self, data: Dataset, progress: Progress) -> trees.Grown:
+        values, rows, notes = self.objects(data, stage(progress, 0, 0.05))
+        if len(values) < 2:
+            raise InputError(f"A tree needs 2 objects, and {data.name} has {len(values)} to use.")
+        self._check(data.name, *values.shape)
+        chosen = sample(len(values), self.sample or len(values), self.seed)
+        whole = len(chosen) == len(values)
+        metric = Metric.fit(values, self.metric, self.seed, stage(progress, 0.05, 0.1))
+        points = metric.points(values if whole else values[chosen])
+        tree = grow(points, metric, self.linkage, self.space == "sky", stage(progress, 0.1, 0.9))
+        places = np.full(len(data), -1, np.int32)
+        if not whole:
+            nearest = trees.nearest_leaves(metric, points, values, stage(progress, 0.9, 1))
+            fate = "are too many to place by this metric, and are in no cluster"
+            if nearest is not None:
+                places[rows], fate = tree.places[nearest], "joined their nearest neighbour in it"
+            rest = counted(len(values) - len(chosen), "other object")
+            notes += (f"The tree is of a random sample of {len(chosen):,}; {rest} {fate}.",)
+        places[rows[chosen]] = tree.places
+        return trees.Grown(self._key(data), tree, rows[chosen], places, notes)

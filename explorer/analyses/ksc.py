@@ -1,0 +1,155 @@
+"""KSC: k-means on the fully observed features, constrained by the partly observed ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import param
+
+from explorer.analyses.base import Result
+from explorer.analyses.partitions import Partition, incomplete, placement_notes
+from explorer.data.dataset import Dataset, digest
+from explorer.data.features import PIXELS, Features, chosen, prepare
+from explorer.data.memo import Memo
+from explorer.data.phrases import counted, listing
+from explorer.errors import InputError
+from explorer.methods.clusters import gaps, ksc
+from explorer.progress import Progress, silent, stage
+
+_posed = Memo(256 * 2**20)
+
+
+class _Posed(NamedTuple):
+    problem: ksc.Problem
+    rows: np.ndarray
+    full: list[str]
+    partial: list[str]
+    strays: int
+    notes: list[str]
+
+
+class KSC(Partition):
+    """k-means with soft constraints, which uses every observed value and invents none."""
+
+    title = "KSC"
+
+    w = param.Number(
+        0.5,
+        bounds=(0, 1),
+        label="Weight w",
+        doc="How much the partly observed features count: 0 is k-means on the others alone.",
+        precedence=0.05,
+    )
+    constraints = param.Selector(
+        objects=["partial", "all"],
+        label="Constraints from",
+        doc="A pair is kept apart by its distance in the partly observed features, or in all.",
+        precedence=0.2,
+    )
+    partial = param.List(
+        item_type=str,
+        label="Count as partly observed",
+        doc="Columns that only constrain, besides the features that lack 1% or more.",
+        precedence=0.3,
+    )
+    full = param.List(
+        item_type=str,
+        label="Count as fully observed",
+        doc="Columns to cluster on whatever they lack; objects are placed by what they have.",
+        precedence=0.4,
+    )
+    together = param.List(
+        item_type=list,
+        label="Together",
+        doc="Lists of ids, each of objects that belong in one cluster.",
+        precedence=-1,
+    )
+    apart = param.List(
+        item_type=list,
+        label="Apart",
+        doc="Lists of ids, each of objects that belong in different clusters.",
+        precedence=-1,
+    )
+    strength = param.Number(
+        1.0,
+        bounds=(0, 100),
+        softbounds=(1e-5, 1),
+        label="Strength of marks",
+        doc="At 1 a mark outweighs anything that the features say about one of its objects.",
+        precedence=0.7,
+    )
+
+    def reads(self) -> list[str]:
+        return [*super().reads(), *self.partial, *self.full]
+
+    def groups(self, data: Dataset, progress: Progress = silent) -> tuple[Features, np.ndarray]:
+        """The features, and which of them count as partly observed."""
+        if both := [name for name in self.partial if name in self.full]:
+            raise InputError(f"{listing(both)} cannot count as both fully and partly observed.")
+        named = [*chosen(data, self.features), *self.full, *self.partial]
+        wanted = self.features if named == [PIXELS] else named
+        features = prepare(data, wanted, self.scaling, progress=progress)
+        partial = gaps.partly_observed(features.values) | np.isin(features.names, self.partial)
+        partial &= ~np.isin(features.names, self.full)
+        if partial.all():
+            raise InputError(
+                f"KSC needs a fully observed feature to cluster on, and in {data.name} all are"
+                f" partly observed ({listing(features.names, 6)}). Add one that lacks under 1% of"
+                " its values, or count one as fully observed."
+            )
+        return features, partial
+
+    def run(self, data: Dataset, progress: Progress = silent) -> Result:
+        posed = self._pose(data, stage(progress, 0, 0.5))
+        notes, marks = list(posed.notes), self._marks(data, posed.rows)
+        found = ksc.solve(posed.problem, self.w, marks, self.strength, stage(progress, 0.5, 1))
+        notes += placement_notes(found.labels, posed.problem.count, posed.strays)
+        named = sum(len(set(map(str, ids))) for ids in (*self.together, *self.apart))
+        if idle := named - sum(len(mark.rows) for mark in marks):
+            notes.append(f"Marks on {counted(idle, 'object')} do nothing: absent, or marked alone.")
+        if found.broken:
+            notes.append(f"Marked, but not as asked: {counted(found.broken, 'pair')}.")
+        labels = np.full(len(data), -1, np.int32)
+        labels[posed.rows] = found.labels
+        summary = {
+            "objective": float(found.history[-1]),
+            "history": found.history,
+            "variance": found.variance,
+            "violation": found.violation,
+            "full": posed.full,
+            "partial": posed.partial,
+        }
+        return Result(pd.DataFrame({"cluster": labels}, copy=False), summary, notes)
+
+    def _pose(self, data: Dataset, progress: Progress) -> _Posed:
+        """The slow part, which a new w or a new mark leaves as it is."""
+        moving = ("w", "together", "apart", "strength")
+        key = digest(data.key, {k: v for k, v in self.settings().items() if k not in moving})
+        if (posed := _posed.get(key)) is not None:
+            return posed
+        features, partial = self.groups(data, stage(progress, 0, 0.2))
+        names, notes = np.array(features.names), list(features.notes)
+        full, partly = features.values[:, ~partial], features.values[:, partial]
+        count = self.possible_count(len(full), notes)
+        over_all, starting = self.constraints == "all", stage(progress, 0.2, 1)
+        problem = ksc.pose(full, partly, count, self.restarts, self.seed, over_all, starting)
+        if partial.any():
+            having = np.count_nonzero(~np.isnan(partly).all(axis=1))
+            notes.append(
+                f"Constraints come from the {having:,} of {len(full):,} objects that have any of"
+                f" the partly observed features: {listing(names[partial], 6)}."
+            )
+        else:
+            notes.append("No feature is partly observed, so this is k-means, whatever w is.")
+        groups = names[~partial].tolist(), names[partial].tolist()
+        posed = _Posed(problem, features.rows, *groups, incomplete(full), notes)
+        _posed.put(key, posed, problem.nbytes)
+        return posed
+
+    def _marks(self, data: Dataset, rows: np.ndarray) -> list[ksc.Mark]:
+        marks = []
+        for together, lists in ((True, self.together), (False, self.apart)):
+            for ids in lists:
+                found = np.flatnonzero(np.isin(rows, data.rows_of(ids)))
+                marks += [ksc.Mark(found, together)] * (len(found) > 1)
+        return marks

@@ -1,0 +1,1 @@
+"""Flat clusterings: k-means, KSC, its alternatives, and measures of a partition."""

@@ -1,0 +1,128 @@
+"""k-means: restarts, single iterations, and setting outliers aside."""
+
+import warnings
+
+import numpy as np
+
+from explorer.methods.distances import Metric
+from explorer.progress import Progress, silent
+
+_MOST_FITTED = 200_000
+_MOST_CELLS = 20_000_000
+_CELLS_AT_ONCE = 2_000_000
+_REFERENCES = 2000
+_OUTLIER_NEIGHBOUR = 10
+
+
+def sample(size: int, most: int, seed: int) -> np.ndarray:
+    """At most `most` of `size` rows, at random and rising."""
+    if size <= most:
+        return np.arange(size)
+    return np.sort(np.random.default_rng(seed).choice(size, most, replace=False))
+
+
+def most_fitted(features: int) -> int:
+    return min(_MOST_FITTED, _MOST_CELLS // features)
+
+
+def mostly_complete(values: np.ndarray) -> bool:
+    return bool(np.isnan(values.min(axis=1)).mean() <= 0.5)
+
+
+def fit(
+    values: np.ndarray, count: int, restarts: int, seed: int, progress: Progress = silent
+) -> list[np.ndarray]:
+    """Each restart's (count, d) centres, the best first, and in each the largest cluster first.
+
+    They are fitted to the rows without gaps, or a sample of them. Where those are a minority,
+    gaps stand at their feature's mean, which gives only a place to start from.
+    """
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    some = values[sample(len(values), most_fitted(values.shape[1]), seed)].astype(float)
+    complete = some[~np.isnan(some.min(axis=1))]
+    if mostly_complete(some) and len(complete) >= count:
+        some = complete
+    else:
+        some = np.where(np.isnan(some), means(some, np.zeros(len(some), int), 1, 0.0), some)
+    random, fits = np.random.RandomState(seed), []
+    # It warns of fewer distinct rows than clusters, which callers see in the labels.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        for restart in range(restarts):
+            progress(restart / restarts, f"k-means, start {restart + 1} of {restarts}")
+            fits.append(KMeans(count, n_init=1, random_state=random).fit(some))
+        fits.sort(key=lambda each: each.inertia_)
+        fits[0] = KMeans(count, init=fits[0].cluster_centers_, n_init=1, tol=0).fit(some)
+    sizes = (np.bincount(each.labels_, minlength=count) for each in fits)
+    return [
+        each.cluster_centers_[np.argsort(-size, kind="stable")]
+        for each, size in zip(fits, sizes, strict=True)
+    ]
+
+
+def assign(values: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """(n,) the nearest centre to each row, by the features that it has."""
+    middle = centres.mean(axis=0)  # or an offset would swamp the products
+    centres, labels = centres - middle, np.empty(len(values), np.int32)
+    step = max(1, _CELLS_AT_ONCE // max(centres.shape))
+    for start in range(0, len(values), step):
+        rows = values[start : start + step] - middle
+        known = ~np.isnan(rows)
+        costs = known @ (centres**2).T - 2 * np.where(known, rows, 0) @ centres.T
+        labels[start : start + step] = costs.argmin(axis=1)
+    return labels
+
+
+def means(
+    values: np.ndarray, labels: np.ndarray, count: int, absent: np.ndarray | float = np.nan
+) -> np.ndarray:
+    """(count, d) each cluster's mean of the values that it has, or `absent` if it has none."""
+    found = np.full((count, values.shape[1]), absent)
+    for j, column in enumerate(values.T):
+        known = ~np.isnan(column)
+        members = np.bincount(labels[known], minlength=count)
+        sums = np.bincount(labels[known], column[known], count)
+        np.divide(sums, members, out=found[:, j], where=members > 0)
+    return found
+
+
+def inertia(values: np.ndarray, labels: np.ndarray, centres: np.ndarray) -> float:
+    """The sum of squared distances to the centres, over the values that are known."""
+    squares = (np.nansum((values[:, j] - centres[labels, j]) ** 2) for j in range(values.shape[1]))
+    return float(sum(squares))
+
+
+def iterate(
+    values: np.ndarray, count: int, iterations: int, seed: int, progress: Progress = silent
+) -> np.ndarray:
+    """(steps + 1, count, d) centres of Lloyd's method from random objects, until none moves."""
+    centres = values[sample(len(values), count, seed)].astype(float)
+    path = [np.where(np.isnan(centres), np.nanmean(values, axis=0), centres)]
+    for step in range(iterations):
+        progress(step / iterations, "k-means")
+        moved = means(values, assign(values, path[-1]), count, path[-1])
+        if np.array_equal(moved, path[-1]):
+            break
+        path.append(moved)
+    return np.array(path)
+
+
+def outliers(
+    values: np.ndarray, share: float, seed: int, progress: Progress = silent
+) -> np.ndarray:
+    """(n,) true for that share of the rows which is farthest from its tenth nearest neighbour."""
+    if np.isnan(values.min()):
+        values = np.where(np.isnan(values), np.nanmedian(values, axis=0), values)
+    references = sample(len(values), _REFERENCES, seed)
+    count = min(_OUTLIER_NEIGHBOUR + 1, len(references))
+    metric = Metric.fit(values, "euclidean")
+    among, reach = metric.points(values[references]), np.empty(len(values))
+    own = np.isin(np.arange(len(values)), references)  # their own nearest neighbours
+    step = max(1, _CELLS_AT_ONCE // max(count, values.shape[1]))
+    for start in range(0, len(values), step):
+        progress(start / len(values), "Finding outliers")
+        rows = slice(start, start + step)
+        distances = metric.nearest(among, metric.points(values[rows]), count)[1]
+        reach[rows] = np.where(own[rows], distances[:, -1], distances[:, max(0, count - 2)])
+    return reach > np.quantile(reach, 1 - share)

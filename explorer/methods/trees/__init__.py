@@ -1,0 +1,1 @@
+"""Hierarchical clustering: spanning trees, linkages, and the tree that a threshold cuts."""

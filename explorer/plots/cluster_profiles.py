@@ -1,0 +1,171 @@
+"""What the clusters of any column are like: their sizes, typical members and classes."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer.analyses.cluster_checks import class_numbers
+from explorer.data.dataset import Dataset
+from explorer.data.features import prepare
+from explorer.methods.clusters.kmeans import sample
+from explorer.methods.clusters.quality import agreement
+from explorer.plots.chart import Chart
+from explorer.plots.colours import GREY, colouring
+from explorer.plots.grid import Grid
+from explorer.plots.layout import card
+from explorer.plots.scene import Scene
+from explorer.plots.text import Line, Text
+
+_MOST_PROFILES = 12
+_MOST_ROWS = 100
+_MOST_CLASSES = 10
+_MEMBERS = 1000  # enough for a median
+
+
+def _largest(numbers: np.ndarray, most: int) -> np.ndarray:
+    sizes = np.bincount(numbers[numbers >= 0])
+    return np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(sizes))]
+
+
+class _Profiles(NamedTuple):
+    x: np.ndarray
+    medians: list[np.ndarray]
+    colours: list[str]
+    names: tuple[str, ...]  # of the features, if they are not pixels
+    labels: tuple[str, str, str]  # title, x and y
+
+
+class ClusterProfiles:
+    """The median spectrum, or the median of each feature, in the largest clusters of a column."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        column: Callable[[], str],
+        features: Callable[[], list[str] | None],
+        *sources: tuple[Any, ...],
+    ) -> None:
+        self.chart = Chart("Typical members")
+        self._scene, self._column, self._features = scene, column, features
+        scene.follow(self._update, (scene.bench, "data"), *sources)
+
+    def __panel__(self) -> Any:
+        return self.chart.pane
+
+    def _update(self) -> None:
+        bench, column, features = self._scene.bench, self._column(), self._features()
+        data, version = bench.data, bench.version(column)
+        if column not in data.columns:
+            self._fail("No clusters yet.")
+            return
+        self._scene.paint(
+            self, lambda: _profiles(data, column, version, features), self._show, self._fail
+        )
+
+    def _show(self, found: _Profiles) -> None:
+        chart, lines = self.chart, {"xs": [found.x] * len(found.medians), "ys": found.medians}
+        chart.say("" if found.medians else "No object is in a cluster.")
+        chart.label(*found.labels)
+        width = 2.5 if found.names else 1.2
+        chart.draw("medians", "multi_line", line_color=found.colours, line_width=width, **lines)
+        x = np.tile(found.x, len(found.medians)) if found.names else np.empty(0)
+        dots = {"x": x, "y": np.ravel(found.medians)[: len(x)], "size": 7, "line_color": None}
+        colours = np.repeat(found.colours, len(found.names)).tolist()
+        chart.draw("points", "scatter", fill_color=colours, **dots)
+        ticks = {place: name[:18] for place, name in enumerate(found.names)}
+        chart.ticks("x", ticks, slant=0.7 if sum(map(len, ticks.values())) > 80 else 0)
+        chart.fit()
+
+    def _fail(self, message: str) -> None:
+        self.chart.hide()
+        self.chart.say(message)
+
+
+def _profiles(data: Dataset, column: str, version: object, names: list[str] | None) -> _Profiles:
+    features, numbers = prepare(data, names), class_numbers(data, column)[0]
+    colours, medians, painted = colouring(data, column, version), [], []
+    for number in _largest(numbers[features.rows], _MOST_PROFILES):
+        members = np.flatnonzero(numbers[features.rows] == number)
+        with warnings.catch_warnings(action="ignore"):  # a cluster may lack a feature altogether
+            medians.append(
+                np.nanmedian(features.values[members[sample(len(members), _MEMBERS, 0)]], 0)
+            )
+        first = features.rows[members[0]]
+        painted.append(GREY if colours.codes is None else colours.palette[colours.codes[first]])
+    title = f"Typical members · medians of {column}"
+    title += f", the {_MOST_PROFILES} largest" if numbers.max() >= _MOST_PROFILES else ""
+    x, pixels = np.arange(features.values.shape[1]), features.pixels
+    if pixels is None:
+        return _Profiles(x, medians, painted, features.names, (title, "", "σ from the mean of all"))
+    if pixels.wavelength is None:
+        return _Profiles(x, medians, painted, (), (title, "pixel", "relative flux"))
+    label = "rest wavelength [Å]" if pixels.rest_frame else "wavelength [Å]"
+    return _Profiles(
+        pixels.wavelength[features.kept], medians, painted, (), (title, label, "relative flux")
+    )
+
+
+class _Table(NamedTuple):
+    header: list[str]
+    rows: list[list[object]]
+    keys: list[int]
+    caption: str
+
+
+class CrossTable:
+    """Each cluster's size, and how it divides among another column's classes. A row selects."""
+
+    def __init__(
+        self, scene: Scene, columns: Callable[[], tuple[str, str | None]], *sources: tuple[Any, ...]
+    ) -> None:
+        self._scene, self._columns = scene, columns
+        self._caption, self._grid = Text(), Grid("Clusters", on_pick=self._select)
+        self._view = card(self._caption, self._grid)
+        scene.follow(self._update, (scene.bench, "data"), *sources)
+
+    def __panel__(self) -> Any:
+        return self._view
+
+    def _update(self) -> None:
+        data, (column, against) = self._scene.bench.data, self._columns()
+        if column not in data.columns:
+            self._fail("No clusters yet.")
+            return
+        self._scene.paint(self, lambda: _table(data, column, against), self._show, self._fail)
+
+    def _show(self, table: _Table) -> None:
+        self._caption.show(Line(table.caption, "quiet"))
+        self._grid.show(table.header, table.rows, keys=table.keys)
+
+    def _fail(self, message: str) -> None:
+        self._show(_Table([], [], [], message))
+
+    def _select(self, number: int) -> None:
+        bench, column = self._scene.bench, self._columns()[0]
+        numbers, names = class_numbers(bench.data, column)
+        bench.selection.select(numbers == number, f"{column} is {[*names, 'none'][number]}")
+
+
+def _table(data: Dataset, column: str, against: str | None) -> _Table:
+    numbers, names = class_numbers(data, column)
+    keys = [*_largest(numbers, _MOST_ROWS).tolist(), *[-1] * bool((numbers < 0).any())]
+    sizes, names = np.bincount(numbers + 1), [*names, "none"]
+    header = [column, "objects", "share"]
+    rows: list[list[object]] = [
+        [names[key], f"{sizes[key + 1]:,}", f"{sizes[key + 1] / len(data):.1%}"] for key in keys
+    ]
+    caption = f"The {_MOST_ROWS} largest of {len(names) - 1:,}. " * (len(names) > _MOST_ROWS + 1)
+    if against is None:
+        return _Table(header, rows, keys, f"{caption}Choose a class column for a cross-table.")
+    classes, class_names = class_numbers(data, against)
+    shown = _largest(classes, _MOST_CLASSES)
+    counts = [np.bincount(numbers[classes == each] + 1, minlength=len(sizes)) for each in shown]
+    header += [class_names[each] for each in shown]
+    if (rest := sizes - sum(counts)).any():
+        header, counts = [*header, "other or none"], [*counts, rest]
+    for row, key in zip(rows, keys, strict=True):
+        row += [f"{count[key + 1]:,}" for count in counts]
+    caption += f"Against {against}: adjusted Rand index {agreement(numbers, classes):.3f}."
+    return _Table(header, rows, keys, caption)

@@ -1,0 +1,148 @@
+"""Cluster: trees, k-means and KSC, each with its checks and a description of its clusters."""
+
+from functools import cached_property
+from typing import Any
+
+import param
+
+from explorer.data.dataset import Dataset
+from explorer.plots.cluster_profiles import ClusterProfiles, CrossTable
+from explorer.plots.controls import Control, Heading, Item
+from explorer.plots.layout import column
+from explorer.plots.settings import column_control, feature_controls
+from explorer.workbench.bench import Workbench
+from explorer.workspaces.base import Workspace
+from explorer.workspaces.cluster.flat import KMeansMode, KscMode
+from explorer.workspaces.cluster.mode import Mode
+from explorer.workspaces.cluster.trees import SpanningMode, TreeMode
+from explorer.workspaces.explore import first_columns
+
+MODES = {"hierarchical": TreeMode, "spanning": SpanningMode, "kmeans": KMeansMode, "ksc": KscMode}
+
+
+class Space(Workspace):
+    method = param.Selector(
+        objects={
+            "Hierarchical": "hierarchical",
+            "Spanning tree": "spanning",
+            "k-means": "kmeans",
+            "KSC (missing values)": "ksc",
+        },
+        label="Method",
+        doc="A tree of merges to cut, chains of near neighbours, k round clusters, or k clusters"
+        " that use partly observed features without filling them in.",
+    )
+    view = param.Selector(
+        objects={"Plots": "plots", "Checks": "checks", "Members": "members"},
+        label="Show",
+        doc="The clusters, checks on the method's settings, or each cluster's size and members.",
+    )
+    x = param.String(default=None, label="Scatter x", doc="The scatter plot's horizontal axis.")
+    y = param.String(default=None, label="Scatter y", doc="The scatter plot's vertical axis.")
+    described = param.String(
+        default=None, label="Clusters of", doc="The class or cluster column to describe."
+    )
+    against = param.String(
+        default=None, label="Compare with", doc="A class or cluster column to compare with."
+    )
+
+    def __init__(self, bench: Workbench) -> None:
+        x, y, _ = first_columns(bench.base)
+        if "pca.c1" in (x, y):  # which only Explore keeps up to date
+            roles = bench.base.roles
+            x, y = (roles.ra, roles.dec) if roles.ra else (None, None)
+        super().__init__(bench, x=x, y=y, against=bench.base.roles.label)
+        self.choice = bench.linked_choice()
+        self.plots = column()
+        self._modes: dict[str, Mode] = {}
+        self._layouts: dict[object, Any] = {}
+        self._colour_due = True
+        self._top, self._bottom = self._common_controls()
+        self.follow(self._arrange, (self, "method", "view"))
+        self.follow(self._take_colour, (bench, "data"))
+        self.param.watch(self._claim_colour, ["active", "method"], precedence=1)
+
+    @classmethod
+    def unfit(cls, data: Dataset) -> str | None:
+        return "Clustering needs at least two objects." if len(data) < 2 else None
+
+    @property
+    def mode(self) -> Mode:
+        if self.method not in self._modes:
+            self._modes[self.method] = mode = MODES[self.method](self, self.choice)
+            mode.run.analysis.param.watch(self._claim_colour, list(mode.run.analysis.settings()))
+        return self._modes[self.method]
+
+    def _common_controls(self) -> tuple[list[Item], list[Item]]:
+        def describing() -> bool:
+            return self.view == "members"
+
+        def comparing() -> bool:
+            return describing() or (self.method, self.view) == ("ksc", "checks")
+
+        top: list[Item] = [
+            Control(self, "method"),
+            Control(self, "view"),
+            Control(
+                self, "described", options=self._classes, blank="this method", visible=describing
+            ),
+            Control(self, "against", options=self._classes, blank="nothing", visible=comparing),
+        ]
+        features = feature_controls(self.bench, self.choice)
+        for item in features:
+            item.visible = lambda: (
+                getattr(self.mode.run.analysis, "space", "features") == "features"
+            )
+        axes = [column_control(self.bench, self, name, more=True) for name in ("x", "y")]
+        return top, [*features, Heading("Plots", more=True), *axes]
+
+    def _classes(self) -> dict[str, str]:
+        """Columns of names or whole numbers. Of the file's own, one row tells which those are."""
+        data, whole = self.bench.data, self._whole_numbers
+        return {
+            text: name
+            for text, name in self.bench.choices().items()
+            if name != data.roles.id
+            and (data.columns[name].categorical or not data.columns[name].numeric or name in whole)
+        }
+
+    @cached_property
+    def _whole_numbers(self) -> set[str | None]:
+        first = self.bench.one_row
+        whole = {name for name in self.bench.base.columns if first.column(name).dtype.kind != "f"}
+        return {*whole, first.roles.label}
+
+    def _arrange(self) -> None:
+        mode, method, view = self.mode, self.method, self.view
+        self.keep_live(mode.run)
+        key = view if view == "members" else (method, view)
+        if key not in self._layouts:
+            scene = self.part(
+                lambda: key in (self.view, (self.method, self.view)), (self, "method", "view")
+            )
+            build = {"plots": mode.plots, "checks": mode.checks, "members": self._members}[view]
+            self._layouts[key] = build(scene)
+        self.plots.objects = [self._layouts[key]]
+        self.form.set_items([*self._top, *mode.controls, *self._bottom])
+
+    def _members(self, scene: Any) -> Any:
+        def described() -> str:
+            return self.described or self.mode.column
+
+        own = (self, "method", "described", "against")
+        profiles = ClusterProfiles(
+            scene, described, lambda: self.mode.profiled(), own, (self.choice, "features")
+        )
+        return column(
+            (profiles, 3), (CrossTable(scene, lambda: (described(), self.against), own), 2)
+        )
+
+    def _claim_colour(self, *_: object) -> None:
+        """Whoever changes the clustering wants to see it; a colour chosen after that stays."""
+        self._colour_due = True
+        self._take_colour()
+
+    def _take_colour(self) -> None:
+        if self.active and self._colour_due and self.mode.column in self.bench.data.columns:
+            self._colour_due = False
+            self.bench.colour = self.mode.column

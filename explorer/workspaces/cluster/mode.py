@@ -1,0 +1,41 @@
+"""What each method of the Cluster workspace provides."""
+
+from typing import Any
+
+from explorer.plots.controls import Item
+from explorer.plots.scatter import ColumnScatter
+from explorer.plots.scene import Scene
+from explorer.workbench.features import FeatureChoice
+from explorer.workbench.runs import Run
+
+
+class Mode:
+    """A subclass sets `run` and `controls`. Its plots are made when they are first shown."""
+
+    run: Run
+    controls: list[Item]
+
+    def __init__(self, space: Scene, choice: FeatureChoice) -> None:
+        self.space, self.bench, self.choice = space, space.bench, choice
+
+    @property
+    def column(self) -> str:
+        return f"{self.run.name}.cluster"
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self.run.result.summary if self.run.result else {}
+
+    def profiled(self) -> list[str] | None:
+        """The features that describe a typical member."""
+        return None if self.bench.base.kind == "spectra" else self.choice.features
+
+    def scatter(self, scene: Scene) -> ColumnScatter:
+        space = self.space
+        return ColumnScatter(scene, "Scatter", lambda: (space.x, space.y), (space, "x", "y"))
+
+    def plots(self, scene: Scene) -> Any:
+        raise NotImplementedError
+
+    def checks(self, scene: Scene) -> Any:
+        raise NotImplementedError
