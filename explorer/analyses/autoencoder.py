@@ -53,7 +53,7 @@ class Autoencoder(WeightedAnalysis):
             return Result(pd.DataFrame(features.spread(latent), columns=["x", "y"]), {"loss": loss})
 
         report = paced(stage(progress, 0.3, 0.9), features.size, lambda state: frame(*state))
-        network, loss = autoencoder.fit(inputs, basis.weights, self.epochs, self.seed, report)
+        network, loss = autoencoder.fit(inputs, basis.influence(), self.epochs, self.seed, report)
         decoder, found = Decoder(network, basis.model), np.empty((len(features.rows), 3))
         for rows, block in basis.measured.blocks():
             progress(0.9 + 0.1 * rows.start / len(found), "Rebuilding the objects")

@@ -44,6 +44,11 @@ class Basis:
     def error_unit(self) -> str:
         return "mean square" if self.measured.errors is None else "reduced χ²"
 
+    def influence(self) -> np.ndarray:
+        """`weights`, lowered too for noisy objects that have no errors to say so."""
+        sample = self.measured.take(self.fitted)
+        return self.weights * weighted_pca.quietness_weights(sample, self.model)
+
     def sampling(self, what: str) -> list[str]:
         return sampling_note(what, len(self.weights), len(self.measured))
 
@@ -232,6 +237,8 @@ def _weighting_notes(features: Features, data: Measured, model: pca.Components) 
     notes = []
     if gappy := int(features.incomplete.sum()):
         notes.append(f"{gappy:,} of {len(data):,} objects have gaps, which were given no weight.")
+    if weighted_pca.judges_noise(data):
+        notes.append("With no errors to go by, noisy objects were weighted by their own scatter.")
     if data.usual_errors is not None:
         matters = model.floor > 0.1 * data.usual_errors.min()
         floor = f", with {model.floor:.2g} added to each error in quadrature" if matters else ""

@@ -18,7 +18,7 @@ class ICA(Decomposition):
     independent = param.Selector(
         objects=["coefficients", "components"],
         label="ICA separates",
-        doc="Make the coefficients independent over the objects, or the components over the pixels.",
+        doc="Make coefficients independent over the objects, or components over the pixels.",
         precedence=1.2,
     )
 

@@ -1,6 +1,6 @@
 """What t-SNE and UMAP have in common: they lay out neighbours in two dimensions."""
 
-import time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,20 +9,20 @@ import param
 
 from explorer.analyses.base import Result
 from explorer.analyses.features import FeatureAnalysis
+from explorer.analyses.frames import paced
 from explorer.data.dataset import Dataset
 from explorer.data.features import Features
 from explorer.data.phrases import counted
 from explorer.errors import InputError
-from explorer.methods import mapping
-from explorer.methods.metrics import METRICS, Space
+from explorer.methods import mapping, trust
+from explorer.methods.distances import METRICS
+from explorer.methods.metrics import Space
 from explorer.progress import Progress, silent, stage
 
 _FEWEST = 4
-_FRAME_SECONDS = 0.1
-_FRAME_SECONDS_PER_OBJECT = 1e-6  # a frame has a row for every object, fitted or not
 
 
-class NeighbourMap(FeatureAnalysis):
+class MetricAnalysis(FeatureAnalysis):
     metric = param.Selector(
         objects=list(METRICS),
         label="Distance",
@@ -30,10 +30,16 @@ class NeighbourMap(FeatureAnalysis):
         precedence=1,
     )
 
+
+class NeighbourMap(MetricAnalysis):
+    def neighbour_count(self, size: int, notes: list[str]) -> int:
+        """How many others each of `size` points is tied to."""
+        raise NotImplementedError
+
     def embed(
-        self, points: np.ndarray, start: np.ndarray, plain: str, notes: list, progress: Progress
+        self, indices: np.ndarray, distances: np.ndarray, start: np.ndarray, progress: Progress
     ) -> np.ndarray:
-        """(m, 2) positions of distinct points. Frames passed to `progress` are positions too."""
+        """(m, 2) positions from (m, k) neighbours. Frames passed to `progress` are positions."""
         raise NotImplementedError
 
     def is_quick(self, data: Dataset) -> bool:
@@ -50,9 +56,9 @@ class NeighbourMap(FeatureAnalysis):
         return min(value, highest)
 
     def run(self, data: Dataset, progress: Progress = silent) -> Result:
-        features = self.prepare(data, stage(progress, 0, 0.04))
+        features = self.prepare(data, stage(progress, 0, 0.02))
         values, filling = features.filled()
-        space = Space.of(values, self.metric)
+        space = Space.of(values, self.metric, self.seed, stage(progress, 0.02, 0.04))
         sample = mapping.draw(values, space, self.seed)
         if len(sample.points) < _FEWEST:
             raise InputError(
@@ -61,20 +67,31 @@ class NeighbourMap(FeatureAnalysis):
             )
         notes = [*filling, *_sampling_notes(sample, len(values))]
         fitted = 0.05 + 0.9 * max(0.2, len(sample.rows) / len(values)) ** 0.5
-        report = _framing(stage(progress, 0.05, fitted), features, sample)
-        start = mapping.start(sample.points, self.seed)
+        frame = partial(_frame, features, sample)
+        report = paced(stage(progress, 0.05, fitted), features.size, frame)
+        start = mapping.start(sample.points, space, self.seed)
         report(0, "Starting", start)
-        layout = self.embed(sample.points, start, space.plain, notes, report)
+        count = self.neighbour_count(len(start), notes)
+        near = space.metric.neighbours(sample.points, count, stage(report, 0, 0.2))
+        layout = self.embed(*near, start, stage(report, 0.2, 1))
         positions = mapping.place(values, space, sample, layout, stage(progress, fitted, 0.96))
-        progress(0.96, "Measuring trustworthiness")
-        if len(sample.rows) < len(values):  # a fresh sample, so that placed objects are judged too
-            sample = mapping.draw(values, space, self.seed + 1)
-            layout = np.empty((len(sample.points), 2))
-            layout[sample.point_of] = positions[sample.rows]
-        trust = mapping.trustworthiness(sample.points, layout, space.plain, self.seed)
-        if len(layout) > mapping.TRUST_OBJECTS:
-            notes.append(f"Trustworthiness is estimated from {mapping.TRUST_OBJECTS:,} objects.")
-        return Result(_columns(features.spread(positions)), {"trustworthiness": trust}, notes)
+        # Another seed draws another sample, so that placed objects are judged too.
+        judged = trust.judge(values, positions, space, self.seed + 1, stage(progress, 0.96, 1))
+        notes += estimate_notes(judged, len(values))
+        summary = {"trustworthiness": judged.trustworthiness}
+        return Result(_columns(features.spread(positions)), summary, notes)
+
+
+def estimate_notes(judged: trust.Judgement, size: int) -> list[str]:
+    note = f"Trustworthiness is estimated from {len(judged.rows):,} objects"
+    among = f", and their neighbours among {judged.among:,}" if judged.among < size else ""
+    return [f"{note}{among}."] if len(judged.rows) < size else []
+
+
+def _frame(features: Features, sample: mapping.Sample, layout: np.ndarray) -> Result:
+    positions = np.full((features.size, 2), np.nan, dtype=np.float32)
+    positions[features.rows[sample.rows]] = layout[sample.point_of]
+    return Result(_columns(positions))
 
 
 def _sampling_notes(sample: mapping.Sample, size: int) -> list[str]:
@@ -87,22 +104,6 @@ def _sampling_notes(sample: mapping.Sample, size: int) -> list[str]:
     if repeats := len(sample.rows) - len(sample.points):
         notes.append(f"Drawn on top of another with equal features: {counted(repeats, 'object')}.")
     return notes
-
-
-def _framing(progress: Progress, features: Features, sample: mapping.Sample) -> Progress:
-    """Progress that turns the sample's positions into a `Result`, as often as is worth it."""
-    due = 0.0
-
-    def report(fraction: float, message: str = "", frame: Any = None) -> None:
-        nonlocal due
-        if frame is None or time.monotonic() < due:
-            return progress(fraction, message)
-        due = time.monotonic() + _FRAME_SECONDS + _FRAME_SECONDS_PER_OBJECT * features.size
-        positions = np.full((features.size, 2), np.nan, dtype=np.float32)
-        positions[features.rows[sample.rows]] = frame[sample.point_of]
-        return progress(fraction, message, Result(_columns(positions)))
-
-    return report
 
 
 def _columns(positions: np.ndarray) -> pd.DataFrame:

@@ -32,7 +32,7 @@ class NMF(Decomposition):
             )
         start = nmf.start(basis.model, origin, self.count(basis))
         sample = basis.measured.take(basis.fitted)
-        components = nmf.fit(sample, origin, start, basis.weights, stage(progress, 0.4, 0.9))
+        components = nmf.fit(sample, origin, start, basis.influence(), stage(progress, 0.4, 0.9))
         coefficients, error = nmf.project(
             basis.measured, origin, components, stage(progress, 0.9, 1)
         )

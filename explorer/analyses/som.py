@@ -9,17 +9,17 @@ import param
 from explorer.analyses.base import Result
 from explorer.analyses.decomposing import in_own_units, sampling_note
 from explorer.analyses.features import FeatureAnalysis
-from explorer.analyses.frames import paced
 from explorer.data.dataset import Dataset
 from explorer.data.features import Features
 from explorer.data.phrases import counted
 from explorer.errors import InputError
-from explorer.methods import rings, som
-from explorer.methods.weighting import fitting_rows, wildness_weights
+from explorer.methods import rings, som, trust
+from explorer.methods.weighting import fitting_rows, some_rows, wildness_weights
 from explorer.progress import Progress, silent, stage
 
 _BLOCK_CELLS = 500_000
 _SMALLEST_SIDE = 4
+_JUDGED = 400
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Plain:
     centre: np.ndarray
     unit: float
     match = staticmethod(som.nearest)
+    apart = staticmethod(trust.squared_distances)
 
     def points(self, values: np.ndarray) -> np.ndarray:
         points = np.empty(values.shape, np.float32)
@@ -51,6 +52,7 @@ class Turning:
     kept: np.ndarray
     unit = 1.0
     match = staticmethod(rings.match)
+    apart = staticmethod(rings.squared_distances)
 
     def points(self, values: np.ndarray) -> np.ndarray:
         if len(self.kept) == self.rings.side**2:
@@ -71,7 +73,7 @@ class Turning:
 class Prototypes:
     space: Plain | Turning
     points: np.ndarray  # (size², j)
-    poses: np.ndarray | None = None  # of every object, if they were turned
+    poses: np.ndarray | None  # of every object, if they were turned
 
     def __call__(self, cells: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """The (n, d) scaled features of cells, turned to match the objects at `rows` if given."""
@@ -113,21 +115,22 @@ class SOM(FeatureAnalysis):
         space, size = self._space(data, features), self.size
         points = space.points(features.values[fitting_rows(features.values.shape, self.seed)])
 
-        def frame(prototypes: np.ndarray) -> Result:
-            return Result(pd.DataFrame(), self._summary(features, Prototypes(space, prototypes)))
-
-        report = paced(stage(progress, 0.1, 0.85), 0, frame)
+        start = space.start(points, size)
         trained = som.fit(
-            points, space.start(points, size), self.epochs, space.match, self.seed, report
+            points, start, self.epochs, space.match, self.seed, stage(progress, 0.1, 0.85)
         )
         notes = [*features.notes, *self._notes(features, len(points))]
         cells, distance, poses = _assign(features.values, space, trained, stage(progress, 0.85, 1))
         model = Prototypes(space, trained, features.spread(poses) if self.invariant else None)
         columns = {"x": cells // size, "y": cells % size, "distance": distance}
-        summary = self._summary(features, model) | {
+        summary = {
+            "prototypes": in_own_units(features, model(np.arange(size**2))).reshape(size, size, -1),
+            "model": model,
+            "features": list(features.names),
             "counts": np.bincount(cells, minlength=size**2).reshape(size, size),
             "u_matrix": space.unit * som.u_matrix(trained, space.match),
             "quantisation_error": float(distance.mean()),
+            "trustworthiness": self._trustworthiness(features, space, cells, notes),
         }
         spread = {name: features.spread(values) for name, values in columns.items()}
         return Result(pd.DataFrame(spread, copy=False), summary, notes)
@@ -145,10 +148,15 @@ class SOM(FeatureAnalysis):
             )
         return Turning(rings.Rings(shape[0]), features.kept)
 
-    def _summary(self, features: Features, model: Prototypes) -> dict:
-        scaled = model(np.arange(self.size**2)).reshape(self.size, self.size, -1)
-        prototypes = in_own_units(features, scaled)
-        return {"prototypes": prototypes, "model": model, "features": list(features.names)}
+    def _trustworthiness(
+        self, features: Features, space: Plain | Turning, cells: np.ndarray, notes: list[str]
+    ) -> float:
+        rows = some_rows(len(cells), _JUDGED, self.seed)
+        if len(rows) < len(cells):
+            notes.append(f"Trustworthiness is estimated among {_JUDGED} objects.")
+        points = np.nan_to_num(space.points(features.values[rows]))
+        layout = np.column_stack(np.divmod(cells[rows], self.size))
+        return float(trust.scores(points, layout, space.apart, np.arange(len(rows)))[0].mean())
 
     def _notes(self, features: Features, fitted: int) -> list[str]:
         notes = sampling_note("The prototypes were", fitted, len(features.rows))

@@ -28,9 +28,12 @@ class TSNE(NeighbourMap):
         highest = min(200, tsne.highest_perplexity(len(data)))
         return {"perplexity": (2 if highest > 2 else 1, highest)}
 
-    def embed(
-        self, points: np.ndarray, start: np.ndarray, plain: str, notes: list, progress: Progress
-    ) -> np.ndarray:
-        size = len(points)
+    def neighbour_count(self, size: int, notes: list[str]) -> int:
         perplexity = self.lowered("perplexity", tsne.highest_perplexity(size), size, notes)
-        return tsne.embed(points, start, perplexity, plain, progress)
+        return min(size - 1, int(np.ceil(3 * perplexity)))
+
+    def embed(
+        self, indices: np.ndarray, distances: np.ndarray, start: np.ndarray, progress: Progress
+    ) -> np.ndarray:
+        perplexity = min(self.perplexity, tsne.highest_perplexity(len(start)))
+        return tsne.embed(indices, distances, start, perplexity, progress)

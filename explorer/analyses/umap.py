@@ -33,10 +33,12 @@ class UMAP(NeighbourMap):
     def limits(self, data: Dataset) -> dict[str, tuple[float, float]]:
         return {"n_neighbors": (2, max(2, min(200, len(data) - 1)))}
 
+    def neighbour_count(self, size: int, notes: list[str]) -> int:
+        return self.lowered("n_neighbors", size - 1, size, notes) - 1  # the first is itself
+
     def embed(
-        self, points: np.ndarray, start: np.ndarray, plain: str, notes: list, progress: Progress
+        self, indices: np.ndarray, distances: np.ndarray, start: np.ndarray, progress: Progress
     ) -> np.ndarray:
         from explorer.methods import umap
 
-        count = self.lowered("n_neighbors", len(points) - 1, len(points), notes)
-        return umap.embed(points, start, count, self.min_dist, plain, self.seed, progress)
+        return umap.embed(indices, distances, start, self.min_dist, self.seed, progress)

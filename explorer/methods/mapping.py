@@ -1,21 +1,22 @@
-"""What neighbour maps share: a sample to fit, a start, placing the rest, and a measure of trust."""
+"""What neighbour maps share: a sample to fit, a start, and placing the rest."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from explorer.methods import pca
-from explorer.methods.metrics import Space, between, nearest_among, paired
-from explorer.methods.weighting import wildness_weights
+from explorer.methods.distances import Metric
+from explorer.methods.metrics import Space
+from explorer.methods.weighting import rounded, some_rows, wildness_weights
 from explorer.progress import Progress, silent
 
 MOST_FITTED = 30_000
-TRUST_NEIGHBOURS = 10
-TRUST_OBJECTS = 2000
-_SLOW_PAIR_CELLS = 2e10  # pairs times features, for metrics that BLAS cannot work out
+_SECONDS = 20  # allowed for the distances of each stage
+_LANDMARKS = 32
 _PLACING_NEIGHBOURS = 5
 _EXACT_PLACING = 3  # up to this many objects for each fitted one, every fitted one is searched
-_CANDIDATES = 1000
+_FEWEST_CANDIDATES, _MOST_CANDIDATES = 20, 1000
 _BLOCK_CELLS = 4_000_000
 
 
@@ -28,10 +29,7 @@ class Sample:
 
 def draw(values: np.ndarray, space: Space, seed: int) -> Sample:
     """All the objects, or as many as can be fitted. Equal ones become one point."""
-    most = MOST_FITTED
-    if space.plain != "euclidean":
-        most = min(most, int(np.sqrt(_SLOW_PAIR_CELLS / values.shape[1])))
-    rows = _some(len(values), most, seed)
+    rows = some_rows(len(values), space.affordable(MOST_FITTED, _SECONDS), seed)
     points = np.ascontiguousarray(space.points(values[rows]))
     whole_rows = points.view(f"V{points.strides[0]}").ravel()
     _, first, point_of = np.unique(whole_rows, return_index=True, return_inverse=True)
@@ -39,8 +37,10 @@ def draw(values: np.ndarray, space: Space, seed: int) -> Sample:
     return Sample(points[first[order]], rows, np.argsort(order)[point_of])
 
 
-def start(points: np.ndarray, seed: int) -> np.ndarray:
+def start(points: np.ndarray, space: Space, seed: int) -> np.ndarray:
     """(m, 2) principal components, a little shaken, with a spread of about 1 and no stragglers."""
+    if not space.is_straight:  # such points are not coordinates, but their distances can serve
+        points = space.metric.between(points, points[:: len(points) // _LANDMARKS + 1])
     model = pca.fit(points, 2, wildness_weights(points), rough=True)
     layout = np.zeros((len(points), 2))
     layout[:, : len(model.components)] = pca.coordinates(points, model)
@@ -62,68 +62,48 @@ def place(
     rest = np.flatnonzero(np.isnan(positions[:, 0]))
     count = min(_PLACING_NEIGHBOURS, len(layout))
     exact = len(rest) <= _EXACT_PLACING * len(sample.rows)
-    regions = None if exact else _Regions(sample.points, space.plain)
-    step = 4096 if exact else max(4096, _BLOCK_CELLS // values.shape[1])
+    step, candidates = 4096 if exact else max(4096, _BLOCK_CELLS // values.shape[1]), len(layout)
+    if len(rest) and not space.is_straight:
+        candidates = max(_FEWEST_CANDIDATES, space.metric.affordable_pairs(_SECONDS) // len(rest))
+        step = min(step, space.metric.affordable_pairs(1) // min(candidates, len(layout)) + 1)
+    search = partial(space.metric.nearest, sample.points)
+    if not exact or candidates < len(layout):
+        search = partial(
+            _Regions(sample.points, space.metric, min(candidates, _MOST_CANDIDATES)).nearest
+        )
     for first in range(0, len(rest), step):
         progress(first / len(rest), "Placing the other objects")
         rows = rest[first : first + step]
         queries = space.points(values[rows])
-        if regions is None:
-            near = nearest_among(sample.points, queries, count, space.plain)[0]
-        else:
-            near = regions.nearest(queries, count)
-        distances = np.column_stack(
-            [paired(queries, sample.points[j], space.plain) for j in near.T]
-        )
-        positions[rows] = _among(layout[near], distances)
+        near, distances = search(queries, count)
+        distances[(queries == sample.points[near[:, 0]]).all(axis=1), 0] = 0
+        positions[rows] = _among(layout[near], rounded(distances))
     return positions
-
-
-def trustworthiness(points: np.ndarray, layout: np.ndarray, plain: str, seed: int = 0) -> float:
-    """1 if every object's neighbours on the map are its true ones; about 0.5 for a random map.
-
-    T = 1 - 2 Σ max(0, true rank - k) / (n k (2n - 3k - 1)), over each object's k nearest on the
-    map (Venna & Kaski 2001). Past TRUST_OBJECTS objects the sum is estimated from that many.
-    """
-    size = len(points)
-    count = max(1, min(TRUST_NEIGHBOURS, (size - 1) // 2))
-    judged = _some(size, TRUST_OBJECTS, seed)
-    excess = 0
-    for rows in np.array_split(judged, 1 + len(judged) * size // _BLOCK_CELLS):
-        true = between(points[rows], points, plain)
-        true[np.arange(len(rows)), rows] = np.inf
-        shown = nearest_among(layout, layout[rows], count + 1, "euclidean")[0]
-        for distances, row, near in zip(true, rows, shown, strict=True):
-            apart = distances[near[near != row][:count]]
-            closer = np.sort(distances[distances < apart.max()])
-            excess += np.maximum(np.searchsorted(closer, apart) + 1 - count, 0).sum()
-    return float(1 - 2 * excess / (len(judged) * count * (2 * size - 3 * count - 1)))
 
 
 class _Regions:
     """Approximate neighbours: find a query's nearest landmark, then search only around that."""
 
-    def __init__(self, points: np.ndarray, plain: str) -> None:
-        self.points, self.plain = points, plain
+    def __init__(self, points: np.ndarray, metric: Metric, candidates: int) -> None:
+        self.points, self.metric = points, metric
         self.landmarks = points[:: int(np.sqrt(len(points)))]
         home = self._home(points)
-        around = nearest_among(points, self.landmarks, min(_CANDIDATES, len(points)), plain)[0]
+        around = metric.nearest(points, self.landmarks, min(candidates, len(points)))[0]
         self.members = [
             np.union1d(np.flatnonzero(home == j), near) for j, near in enumerate(around)
         ]
 
-    def nearest(self, queries: np.ndarray, count: int) -> np.ndarray:
+    def nearest(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         home = self._home(queries)
-        near = np.empty((len(queries), count), dtype=np.intp)
+        near, distances = np.empty((len(queries), count), np.intp), np.empty((len(queries), count))
         for j in np.unique(home):
             here, members = np.flatnonzero(home == j), self.members[j]
-            found = nearest_among(self.points[members], queries[here], count, self.plain)[0]
+            found, distances[here] = self.metric.nearest(self.points[members], queries[here], count)
             near[here] = members[found]
-        return near
+        return near, distances
 
     def _home(self, queries: np.ndarray) -> np.ndarray:
-        parts = np.array_split(queries, 1 + len(queries) // 8192)
-        return np.concatenate([between(p, self.landmarks, self.plain).argmin(1) for p in parts])
+        return self.metric.nearest(self.landmarks, queries, 1)[0][:, 0]
 
 
 def _among(positions: np.ndarray, distances: np.ndarray) -> np.ndarray:
@@ -136,9 +116,3 @@ def _among(positions: np.ndarray, distances: np.ndarray) -> np.ndarray:
     ratio = np.divide(closest, distances, out=np.ones_like(distances), where=distances > 0)
     weights = together * ratio**2
     return nearest + np.einsum("ij,ijk->ik", weights, offsets) / weights.sum(axis=1, keepdims=True)
-
-
-def _some(size: int, most: int, seed: int) -> np.ndarray:
-    if size <= most:
-        return np.arange(size)
-    return np.sort(np.random.default_rng(seed).choice(size, most, replace=False))

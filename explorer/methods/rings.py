@@ -3,6 +3,7 @@
 So one product of two images gives their match at every angle, and mirroring is conjugation.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -76,20 +77,11 @@ class Rings:
 
 def match(points: np.ndarray, prototypes: np.ndarray) -> Match:
     """The closest prototype over all turns and mirrorings. A pose is (radians, 1 if mirrored)."""
-    targets = _series(prototypes)
     halves = np.einsum("ij,ij->i", prototypes, prototypes) / 2
-    # Rows that give the real and imaginary parts of (point × conjugate prototype).
-    parts = np.stack([targets, 1j * targets]).view(np.float32).transpose(2, 0, 3, 1).copy()
     cells, poses = np.empty(len(points), np.intp), np.empty((len(points), 2))
-    coarse, fine = _waves(_COARSE_ANGLES), _waves(_FINE_ANGLES)
-    step = _BLOCK_PAIRS // len(prototypes) + 1
-    for start in range(0, len(points), step):
-        series = _series(points[start : start + step])
-        size, rows = len(series), slice(start, start + step)
-        both = np.concatenate([series, series.conj()]).view(np.float32).transpose(1, 0, 2)
-        products = (both[:, None] @ parts).reshape(2 * _HARMONICS, 2, size, -1)
-        rough = (coarse @ products.reshape(len(products), -1)).reshape(-1, size, len(halves))
-        likely = np.argsort(halves - rough.max(axis=0), axis=1)[:, :_CANDIDATES]
+    fine = _waves(_FINE_ANGLES)
+    for rows, products, rough in _products(points, prototypes):
+        size, likely = len(rough), np.argsort(halves - rough, axis=1)[:, :_CANDIDATES]
         chosen = np.take_along_axis(products, likely[None, None], axis=3).transpose(2, 3, 1, 0)
         closeness = (chosen.reshape(-1, len(products)) @ fine.T).reshape(*likely.shape, 2, -1)
         best = (closeness - halves[likely][..., None, None]).reshape(size, -1).argmax(axis=1)
@@ -97,6 +89,29 @@ def match(points: np.ndarray, prototypes: np.ndarray) -> Match:
         cells[rows] = likely[np.arange(size), which]
         poses[rows] = np.column_stack([2 * np.pi * angle / _FINE_ANGLES, mirrored])
     return Match(cells, posed(points, poses), poses)
+
+
+def squared_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(m, n) between points, each pair at about its best angle."""
+    best = np.vstack([rough for _, _, rough in _products(first, second)])
+    return np.sum(first**2, axis=1)[:, None] + np.sum(second**2, axis=1) - 2 * best
+
+
+def _products(
+    points: np.ndarray, others: np.ndarray
+) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+    """For a few points at a time: their rows; the (term, mirrored, point, other) series of their
+    dot products with `others` against angle; and the (point, other) highest at coarse angles."""
+    targets, coarse = _series(others), _waves(_COARSE_ANGLES)
+    # Rows that give the real and imaginary parts of one series times the other's conjugate.
+    parts = np.stack([targets, 1j * targets]).view(np.float32).transpose(2, 0, 3, 1).copy()
+    step = _BLOCK_PAIRS // len(others) + 1
+    for start in range(0, len(points), step):
+        series = _series(points[start : start + step])
+        both = np.concatenate([series, series.conj()]).view(np.float32).transpose(1, 0, 2)
+        products = (both[:, None] @ parts).reshape(2 * _HARMONICS, 2, len(series), -1)
+        rough = (coarse @ products.reshape(len(products), -1)).reshape(-1, *products.shape[2:])
+        yield slice(start, start + step), products, rough.max(axis=0)
 
 
 def posed(points: np.ndarray, poses: np.ndarray, back: bool = False) -> np.ndarray:

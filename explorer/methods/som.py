@@ -58,7 +58,7 @@ def fit(
     """Prototypes trained from these on (n, d) float32 points, which may have gaps.
 
     In each epoch a prototype becomes the mean of the points, weighted by a Gaussian of their
-    cells' distance from its own. The Gaussian narrows. Frames are unfinished prototypes.
+    cells' distance from its own. The Gaussian narrows.
     """
     size = round(np.sqrt(len(prototypes)))
     widths = np.geomspace(_LAST_WIDTH, max(size / 3, _LAST_WIDTH), epochs)[::-1]
@@ -69,7 +69,7 @@ def fit(
         reached = counts > 1e-200
         prototypes = np.where(reached, sums / np.where(reached, counts, 1), prototypes)
         prototypes = prototypes.astype(np.float32)
-        progress((epoch + 1) / epochs, "Training", prototypes)
+        progress((epoch + 1) / epochs, "Training")
     return prototypes
 
 

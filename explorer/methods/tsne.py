@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from explorer.methods.metrics import neighbour_graph
-from explorer.progress import Progress, silent, stage
+from explorer.progress import Progress, silent
 
 _PHASES = ((250, 12.0), (500, 1.0))  # steps, and how much attraction is exaggerated in them
 _STEPS_PER_FRAME = 10
 _START_SPREAD = 1e-4
-_MOST_EXACT = 16_000
+_MOST_EXACT = 8000
 
 
 def highest_perplexity(size: int) -> float:
@@ -17,31 +16,29 @@ def highest_perplexity(size: int) -> float:
 
 
 def embed(
-    points: np.ndarray,
+    indices: np.ndarray,
+    distances: np.ndarray,
     start: np.ndarray,
     perplexity: float,
-    plain: str = "euclidean",
     progress: Progress = silent,
 ) -> np.ndarray:
-    """(n, 2) positions of (n, d) distinct points. Frames are unfinished positions."""
+    """(n, 2) positions of points with these (n, k) neighbours. Frames are unfinished positions."""
     from openTSNE import TSNEEmbedding
     from openTSNE.affinity import PerplexityBasedNN
     from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
-    from explorer.methods.tsne_gradient import exact_gradient
+    from explorer.methods.tsne_gradient import exact_gradient, grid_gradient
 
-    count = min(len(points) - 1, int(np.ceil(3 * perplexity)))
-    indices, distances = neighbour_graph(points, count, plain, stage(progress, 0, 0.1))
     # The search for each point's bandwidth is sure to converge only near unit distances.
-    distances /= np.where(distances[:, -1:] > 0, distances[:, -1:], 1)
+    distances = distances / np.where(distances[:, -1:] > 0, distances[:, -1:], 1)
     neighbours = PrecomputedNeighbors(indices, distances)
     affinities = PerplexityBasedNN(perplexity=perplexity, knn_index=neighbours)
-    method = exact_gradient if len(points) <= _MOST_EXACT else "fft"
+    method = exact_gradient if len(start) <= _MOST_EXACT else grid_gradient
     layout = TSNEEmbedding(start * _START_SPREAD, affinities, negative_gradient_method=method)
     total, made = sum(steps for steps, _ in _PHASES), 0
 
     def report(step: int, divergence: float, positions: np.ndarray) -> None:
-        progress(0.1 + 0.9 * (made + step) / total, "Settling the map", np.array(positions))
+        progress((made + step) / total, "Settling the map", np.array(positions))
 
     for steps, exaggeration in _PHASES:
         layout.optimize(

@@ -1,26 +1,88 @@
-"""The exact gradient of t-SNE's cost, in the form that openTSNE's optimiser takes.
+"""The gradient of t-SNE's cost, in the form that openTSNE's optimiser takes.
 
-Up to about 20,000 points, vector instructions make every pair cheaper than a tree or a grid.
+For some thousands of points, vector instructions make every pair cheaper than a tree or a grid.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numba
 import numpy as np
+from scipy import fft
+
+_SPACING = 0.35  # between nodes, where the kernel's width is 1
+_FEWEST_NODES, _MOST_NODES = 32, 1024
 
 
 def exact_gradient(layout: np.ndarray, affinities: Any, **_: Any) -> tuple[float, np.ndarray]:
     """(unused cost, (n, 2) gradient): Σⱼ (pᵢⱼ - wᵢⱼ/Σw) wᵢⱼ (yᵢ - yⱼ), with w = 1/(1 + d²)."""
     x, y = np.ascontiguousarray(np.asarray(layout).T, dtype=np.float32)
-    return 0.0, _gradient(x, y, affinities.indptr, affinities.indices, affinities.data)
+    push, total = _repulsion(x, y)
+    pull = _attraction(x, y, affinities.indptr, affinities.indices, affinities.data)
+    return 0.0, pull - push / total
+
+
+def grid_gradient(layout: np.ndarray, affinities: Any, **_: Any) -> tuple[float, np.ndarray]:
+    """The same, with the repulsion as a convolution on a grid."""
+    x, y = np.ascontiguousarray(np.asarray(layout).T, dtype=np.float32)
+    span = float(max(np.ptp(x), np.ptp(y), 1e-9))
+    spacing = _SPACING * 2.0 ** min(0, np.floor(np.log2(span / _SPACING / _FEWEST_NODES)))
+    spacing = max(spacing, span / _MOST_NODES)
+    nodes = fft.next_fast_len(16 * int(span / spacing / 16 + 1.3), real=True)
+    across, up = (x - x.min()) / spacing + 1, (y - y.min()) / spacing + 1
+    waves = fft.fft(fft.rfft(_deposit(across, up, nodes), 2 * nodes), 2 * nodes, axis=0)
+    closeness, force = _kernels(nodes, spacing)
+    total = np.sum(closeness * (waves.real**2 + waves.imag**2), dtype=float) - len(x)
+    fields = fft.irfft(fft.ifft(waves * force, axis=1, overwrite_x=True)[:, :nodes])
+    pull = _attraction(x, y, affinities.indptr, affinities.indices, affinities.data)
+    return 0.0, pull - _gather(across, up, fields) / total
+
+
+@lru_cache(maxsize=1)
+def _kernels(nodes: int, spacing: float) -> tuple[np.ndarray, np.ndarray]:
+    """The transforms of w, weighted for Parseval's sum, and of w² times the offset."""
+    line = (fft.fftfreq(2 * nodes) * 2 * nodes * spacing).astype(np.float32)
+    w = 1 / (1 + line[:, None] ** 2 + line**2)
+    closeness = fft.rfft2(w).real / w.size
+    closeness[:, 1:-1] *= 2
+    return closeness, fft.rfft2(np.stack([w * w * line[:, None], w * w * line]))
+
+
+@numba.njit(nogil=True, cache=True)
+def _stencil(place: float) -> tuple[int, tuple[float, float, float]]:
+    """The first of the three nearest nodes, and their weights in quadratic interpolation."""
+    node = int(place + 0.5)
+    t = place - node
+    return node - 1, (t * (t - 1) / 2, 1 - t * t, t * (t + 1) / 2)
+
+
+@numba.njit(nogil=True, cache=True)
+def _deposit(across: np.ndarray, up: np.ndarray, nodes: int) -> np.ndarray:
+    grid = np.zeros((nodes, nodes), np.float32)
+    for point in range(len(across)):
+        (i, along), (j, over) = _stencil(across[point]), _stencil(up[point])
+        for a in range(3):
+            for b in range(3):
+                grid[i + a, j + b] += along[a] * over[b]
+    return grid
+
+
+@numba.njit(nogil=True, cache=True)
+def _gather(across: np.ndarray, up: np.ndarray, fields: np.ndarray) -> np.ndarray:
+    push = np.zeros((len(across), 2))
+    for point in range(len(across)):
+        (i, along), (j, over) = _stencil(across[point]), _stencil(up[point])
+        for axis in range(2):
+            for a in range(3):
+                for b in range(3):
+                    push[point, axis] += along[a] * over[b] * fields[axis, i + a, j + b]
+    return push
 
 
 @numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _gradient(
-    x: np.ndarray, y: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, p: np.ndarray
-) -> np.ndarray:
+def _repulsion(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
     one, zero = np.float32(1), np.float32(0)
-    gradient, total = np.empty((len(x), 2)), 0.0
+    push, total = np.empty((len(x), 2)), 0.0
     for i in range(len(x)):
         weight = push_x = push_y = zero
         for j in range(len(x)):
@@ -30,14 +92,21 @@ def _gradient(
             push_x += w * w * dx
             push_y += w * w * dy
         total += float(weight) - 1  # less the point itself
-        gradient[i, 0], gradient[i, 1] = push_x, push_y
+        push[i, 0], push[i, 1] = push_x, push_y
+    return push, total
+
+
+@numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+def _attraction(
+    x: np.ndarray, y: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, p: np.ndarray
+) -> np.ndarray:
+    pulls = np.empty((len(x), 2))
     for i in range(len(x)):
-        pull_x = pull_y = zero
+        pull_x = pull_y = 0.0
         for k in range(starts[i], starts[i + 1]):
             dx, dy = x[i] - x[neighbours[k]], y[i] - y[neighbours[k]]
-            pull = p[k] / (one + dx * dx + dy * dy)
+            pull = p[k] / (np.float32(1) + dx * dx + dy * dy)
             pull_x += pull * dx
             pull_y += pull * dy
-        gradient[i, 0] = pull_x - gradient[i, 0] / total
-        gradient[i, 1] = pull_y - gradient[i, 1] / total
-    return gradient
+        pulls[i, 0], pulls[i, 1] = pull_x, pull_y
+    return pulls

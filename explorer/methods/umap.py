@@ -10,8 +10,7 @@ import numba
 import numpy as np
 from scipy import optimize, sparse
 
-from explorer.methods.metrics import neighbour_graph
-from explorer.progress import Progress, silent, stage
+from explorer.progress import Progress, silent
 
 _NEGATIVE_SAMPLES = 5
 _LARGEST_STEP = 4.0
@@ -20,31 +19,27 @@ _EPOCHS_PER_FRAME = 5
 
 
 def embed(
-    points: np.ndarray,
+    indices: np.ndarray,
+    distances: np.ndarray,
     start: np.ndarray,
-    n_neighbors: int,
     min_dist: float,
-    plain: str = "euclidean",
     seed: int = 0,
     progress: Progress = silent,
 ) -> np.ndarray:
-    """(n, 2) positions of (n, d) distinct points, each of which is one of its `n_neighbors`.
-
-    Frames are unfinished positions.
-    """
-    graph = fuzzy_graph(*neighbour_graph(points, n_neighbors - 1, plain, stage(progress, 0, 0.2)))
+    """(n, 2) positions of points with these (n, k) neighbours. Frames are unfinished positions."""
+    graph = fuzzy_graph(indices, distances)
     a, b = similarity_curve(min_dist)
     layout = np.ascontiguousarray(start * _START_SPREAD, dtype=np.float32)
     random = np.random.default_rng(seed)
-    epochs = 500 if len(points) <= 10_000 else 200
+    epochs = 500 if len(start) <= 10_000 else 200
     for epoch in range(epochs):
         # An edge pulls in a share of the epochs that is its weight.
         due = np.flatnonzero(np.floor((epoch + 1) * graph.data) > np.floor(epoch * graph.data))
-        others = random.integers(len(points), size=(len(due), _NEGATIVE_SAMPLES), dtype=np.int32)
+        others = random.integers(len(start), size=(len(due), _NEGATIVE_SAMPLES), dtype=np.int32)
         constants = np.array([a, b, 1 - epoch / epochs], dtype=np.float32)
         _epoch(layout, graph.row[due], graph.col[due], others, constants)
         frame = layout.copy() if epoch % _EPOCHS_PER_FRAME == 0 else None
-        progress(0.2 + 0.8 * epoch / epochs, "Settling the map", frame)
+        progress(epoch / epochs, "Settling the map", frame)
     return layout.astype(float)
 
 

@@ -18,10 +18,13 @@ from explorer.methods.weighting import (
     rounded,
     unpacked,
 )
-from explorer.progress import Progress, silent
+from explorer.progress import Progress, silent, stage
 
-_MOST_STEPS = 30
-_TOLERANCE = 2e-3  # of the total variance, for the change in the covariance at one step
+_MOST_STEPS = 20
+_FIRST_ROWS = 600
+_FEW, _FEWEST_FOR_NOISE = 3, 100
+_MOST_VARIANCE = 1.3  # that the model may give a feature, over what was measured in it
+_TOLERANCE = 1e-2  # of the total variance, for the change in the covariance at one step
 _LOWEST_FLOOR = 1e-4  # of the typical spread of a value
 _LOWEST_FLOOR_OF_ERRORS = 1e-2
 
@@ -36,26 +39,60 @@ def fit(
 
     Given `row_weights`, it lowers them further for rows that make components of their own.
     """
-    count, width = start.components.shape
-    weights = np.ones(len(data)) if row_weights is None else row_weights
+    weights = np.ones(len(data)) if row_weights is None else row_weights.copy()
+    width = start.components.shape[1]
     lowest = _LOWEST_FLOOR * np.sqrt(start.total / width)
     if data.usual_errors is not None:
         lowest = min(lowest, _LOWEST_FLOOR_OF_ERRORS * float(data.usual_errors.min()))
     unexplained = max(start.total - start.variance.sum(), 0) / width
     model = replace(start, floor=max(np.sqrt(unexplained), lowest))
+    robust, stride = row_weights is not None, len(data) // _FIRST_ROWS
+    if stride > 1:  # most of the steps need only some of the rows
+        some = slice(None, None, stride)
+        first = stage(progress, 0, 0.5)
+        model = _settle(data.take(some), model, weights[some], robust, lowest, first)[0]
+    return _settle(data, model, weights, robust, lowest, stage(progress, 0.5 * (stride > 1), 1))
+
+
+def _settle(
+    data: Measured,
+    model: Components,
+    weights: np.ndarray,
+    robust: bool,
+    lowest: float,
+    progress: Progress,
+) -> tuple[Components, np.ndarray]:
+    count, width = model.components.shape
+    quietness = quietness_weights(data, model)
     for step in range(_MOST_STEPS):
         progress(1 - 0.75**step, "Weighting by the errors and gaps")
-        before = model
-        model, coefficients = _step(replace(data, floor=model.floor), model, weights)
+        before, earlier = model, weights
+        model, coefficients = _step(replace(data, floor=model.floor), model, weights * quietness)
         # With as many components as features nothing is left over to measure a floor by.
         model = replace(model, floor=max(model.floor, lowest) if count < width else lowest)
-        settled = _change(before, model) < _TOLERANCE and model.floor > 0.8 * before.floor
-        if row_weights is not None and step:
-            earlier, weights = weights, np.minimum(weights, leverage_weights(coefficients))
-            settled &= step > 1 or np.array_equal(earlier, weights)
-        if settled and step:
+        if robust:
+            weights = np.minimum(weights, leverage_weights(coefficients))
+        steady = model.floor > 0.9 * before.floor and np.all(weights > earlier / 20)
+        if step and steady and _change(before, model) < _TOLERANCE:
             break
     return model, weights
+
+
+def judges_noise(data: Measured) -> bool:
+    return data.errors is None and not data.even and data.values.shape[1] >= _FEWEST_FOR_NOISE
+
+
+def quietness_weights(data: Measured, model: Components) -> np.ndarray:
+    """(n,) 1, or for noisy rows of wide, gappy data with no errors, median variance over theirs.
+
+    Noise is judged by what a few components leave, since with many a noisy row gets its own.
+    """
+    if not judges_noise(data):
+        return np.ones(len(data))
+    few = replace(model, components=model.components[:_FEW], variance=model.variance[:_FEW])
+    scatter = project(data, few)[1][:, -1]
+    usual = np.median(scatter) or 1
+    return usual / np.maximum(scatter, usual)
 
 
 def project(data: Measured, model: Components, even: bool = False) -> tuple[np.ndarray, np.ndarray]:
@@ -110,6 +147,7 @@ def _step(
     normal, pull = np.zeros((width, len(first))), np.zeros((width, count + 1))
     moments, left, seen = np.zeros(len(first)), np.zeros(width), np.zeros(width)
     excess = np.zeros(2)
+    measured, present = np.zeros((2, width))
     for rows, block in data.blocks(count**2):
         offsets, weights = block.about(model.mean)
         covariance = np.linalg.inv(unpacked(weights @ pairs) + np.eye(count))
@@ -122,6 +160,8 @@ def _step(
         free = np.maximum(1 - fitted / np.count_nonzero(weights, axis=1), 1e-3)[:, None]
         normal += weights.T @ (share * moment)
         pull += weighted.T @ (share * score)
+        measured += share[:, 0] @ np.square(offsets)
+        present += share[:, 0] @ (weights > 0)
         offsets -= score[:, :-1] @ loadings.T
         weighted = weights * offsets
         moments += share[:, 0] @ moment
@@ -132,23 +172,31 @@ def _step(
         surplus = sums[0] - free[:, 0] * weights.sum(axis=1)
         excess += share[:, 0] @ np.column_stack([surplus, free[:, 0] * sums[1]])
     ridge = (1e-12 * seen + (seen == 0))[:, None, None] * np.eye(count + 1)
+    # A prior of λ/d on each loading, so that what few objects measure is not fitted to their noise.
+    ridge += np.diag(np.append(width / np.maximum(model.variance, model.floor**2), 0))
     solved = np.linalg.solve(unpacked(normal) + ridge, pull[..., None])[..., 0]
-    mean, components, variance = _axes(solved, unpacked(moments[None])[0] / row_weights.sum())
+    # Or a component would be free to swell wherever the objects that use it have gaps.
+    most = _MOST_VARIANCE * measured / np.where(present > 0, present, 1)
+    mean, components, variance = _axes(solved, unpacked(moments[None])[0] / row_weights.sum(), most)
     total = variance.sum() + np.sum(left / np.where(seen > 0, seen, 1))
     floor = np.sqrt(max(data.floor**2 + excess[0] / excess[1], data.floor**2 / 100))
-    return Components(model.mean + mean, components, variance, total, floor), scores[
-        :, :-1
-    ] * spread
+    new = Components(model.mean + mean, components, variance, total, floor)
+    return new, scores[:, :-1] * spread
 
 
-def _axes(solved: np.ndarray, moments: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _axes(
+    solved: np.ndarray, moments: np.ndarray, most: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The shift of the mean, the components and their variances, from (d, k + 1) loadings.
 
+    No feature gets more variance than (d,) `most`.
     Folding the scores' own mean and covariance back in saves most of EM's steps.
     """
     centre = moments[-1, :-1]
-    basis, triangle = np.linalg.qr(solved[:, :-1])
-    covariance = moments[:-1, :-1] - np.outer(centre, centre)
+    loadings, covariance = solved[:, :-1], moments[:-1, :-1] - np.outer(centre, centre)
+    claimed = np.einsum("ij,ij->i", loadings @ covariance, loadings)
+    shrink = np.divide(most, claimed, out=np.ones_like(most), where=claimed > most)
+    basis, triangle = np.linalg.qr(loadings * np.sqrt(shrink)[:, None])
     variance, turn = np.linalg.eigh(triangle @ covariance @ triangle.T)
     components = (basis @ turn).T[::-1]
     return solved @ moments[-1], components * pca.signs(components), np.maximum(variance[::-1], 0)

@@ -123,9 +123,15 @@ def wildness_weights(values: np.ndarray) -> np.ndarray:
 
 def leverage_weights(coefficients: np.ndarray) -> np.ndarray:
     """(n,) the same, for rows so far out along (n, k) components that they have made their own."""
-    spread = np.quantile(np.abs(coefficients), 0.95, axis=0, method="lower")
-    real = spread > 1e-5 * spread.max()  # the others are rounding
-    return _beyond(np.linalg.norm(coefficients[:, real] / spread[real], axis=1), 0.95)
+    distance = np.zeros(len(coefficients))
+    for _ in range(2):  # the second time, without those that stood out in the first
+        usual = coefficients[distance <= np.quantile(distance, 0.95)]
+        centre = usual.mean(axis=0)
+        variance, axes = np.linalg.eigh((usual - centre).T @ (usual - centre))
+        real = variance > 1e-10 * variance[-1]  # the others are rounding
+        whitened = (coefficients - centre) @ (axes[:, real] / np.sqrt(variance[real]))
+        distance = np.linalg.norm(whitened, axis=1)
+    return _beyond(distance, 0.95)
 
 
 def rounded(numbers: np.ndarray) -> np.ndarray:

@@ -34,8 +34,10 @@ def even_sample(rows: np.ndarray, length: int) -> np.ndarray:
 class CurveStack:
     """Their density by datashader, sharpened on zoom, under their median."""
 
-    def __init__(self, scene: Scene, name: str, noun: str = "spectra") -> None:
-        self.chart = Chart(name)
+    def __init__(
+        self, scene: Scene, name: str, noun: str = "spectra", chart: Chart | None = None
+    ) -> None:
+        self.chart = chart or Chart(name)
         self._scene, self._noun = scene, noun
         self._curves: Curves | None = None
         self._shading = object()

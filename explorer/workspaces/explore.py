@@ -2,15 +2,18 @@
 
 from typing import Any
 
+import numpy as np
 import param
 
 from explorer.data.dataset import Dataset
+from explorer.plots.automatic import again_button, weighted_controls
 from explorer.plots.controls import Control, Heading, Item, Note
 from explorer.plots.curves import StackedSpectra
 from explorer.plots.histogram import Histogram
+from explorer.plots.honest import KEPT_HELP, KEPT_LABEL, HonestMap
 from explorer.plots.layout import column, row
-from explorer.plots.scatter import ColumnScatter, RunScatter
-from explorer.plots.settings import column_control, feature_controls, run_controls
+from explorer.plots.scatter import ColumnScatter
+from explorer.plots.settings import column_control, feature_controls
 from explorer.workbench.bench import Workbench
 from explorer.workbench.runs import Run
 from explorer.workspaces.base import Workspace
@@ -36,6 +39,12 @@ class Space(Workspace):
         label="Method",
         doc="PCA keeps large distances and is instant; t-SNE and UMAP keep neighbours together.",
     )
+    compare = param.Selector(
+        objects=["nothing", "perplexities", "methods"],
+        label="Side by side",
+        doc="Show t-SNE at three perplexities, or all three methods, under one selection.",
+    )
+    by_kept = param.Boolean(False, label=KEPT_LABEL, doc=KEPT_HELP)
     x = param.String(default=None, label="Scatter x", doc="The scatter plot's horizontal axis.")
     y = param.String(default=None, label="Scatter y", doc="The scatter plot's vertical axis.")
     counted = param.String(default=None, label="Histogram", doc="What the histogram counts.")
@@ -44,16 +53,21 @@ class Space(Workspace):
         x, y, counted = first_columns(bench.base)
         super().__init__(bench, x=x, y=y, counted=counted)
         self.choice = bench.linked_choice()
-        self._map = RunScatter(self, "Map")
+        single = self.part(lambda: self.compare == "nothing", (self, "compare"))
+        self._comparisons: dict[str, tuple[list[Run], Any, list[Item]]] = {}
+        self._map = HonestMap(single, "Map", lambda: self.by_kept, (self, "by_kept"))
         self._method = Control(self, "method")
         self._others: list[Item] = [
+            Control(self, "compare"),
+            Control(self, "by_kept"),
             *feature_controls(bench, self.choice),
             Heading("Plots"),
             *(column_control(bench, self, name) for name in ("x", "y", "counted")),
         ]
-        scatter = ColumnScatter(self, "Scatter", lambda: (self.x, self.y), (self, "x", "y"))
-        self.plots = column((row(self._map, scatter), 3), (row(*self._lower_plots()), 2))
-        self.follow(self._choose_map, (self, "method"))
+        scatter = ColumnScatter(single, "Scatter", lambda: (self.x, self.y), (self, "x", "y"))
+        self._single = row(self._map, scatter)
+        self.plots = column((self._single, 3), (row(*self._lower_plots()), 2))
+        self.follow(self._arrange, (self, "method", "compare"))
 
     def _lower_plots(self) -> list[Any]:
         data = self.bench.base
@@ -63,26 +77,78 @@ class Space(Workspace):
             plots.append(ColumnScatter(self, "Sky", lambda: (data.roles.ra, data.roles.dec)))
         return plots
 
-    def _choose_map(self) -> None:
-        run = self.bench.run(self.method, choice=self.choice)
-        self.keep_live(run)
-        self._map.track(run, *AXES.get(self.method, ("x", "y")))
-        self.form.set_items(
-            [
-                Heading("Map"),
-                self._method,
-                *run_controls(self.bench, run),
-                Note(lambda: _quality(run)),
-                *self._others,
+    def _arrange(self) -> None:
+        if self.compare == "nothing":
+            run = self.bench.run(self.method, choice=self.choice)
+            runs, top = [run], self._single
+            self._map.track(run, *AXES.get(self.method, ("x", "y")))
+            controls = [self._method, *self._controls(run), Note(lambda: self._quality(run))]
+        else:
+            if self.compare not in self._comparisons:
+                self._comparisons[self.compare] = self._comparison(self.compare)
+            runs, top, controls = self._comparisons[self.compare]
+        self.keep_live(*runs)
+        if self.plots[0] is not top:
+            top.styles = self.plots[0].styles
+            self.plots[0] = top
+        self.form.set_items([Heading("Map"), *controls, *self._others])
+
+    def _controls(self, run: Run) -> list[Item]:
+        if run.kind != "pca":
+            return weighted_controls(self.bench, run)
+        most = run.analysis.limits(self.bench.analysed)["n_components"][1]
+        count = Control(run.analysis, "n_components", bounds=(2, max(3, most)))  # a map takes two
+        return [count, *weighted_controls(self.bench, run, ["n_components"])]
+
+    def _comparison(self, kind: str) -> tuple[list[Run], Any, list[Item]]:
+        """Its runs, its row of maps and its controls."""
+        bench, scene = self.bench, self.part(lambda: self.compare == kind, (self, "compare"))
+        if kind == "methods":
+            runs = {name: bench.run(method, choice=self.choice) for name, method in MAPS.items()}
+            names = {"t-SNE": "perplexity", "UMAP": "n_neighbors"}
+            controls: list[Item] = [self._setting(runs[run], name) for run, name in names.items()]
+        else:
+            low, high = bench.run("tsne", choice=self.choice).analysis.limits(bench.analysed)[
+                "perplexity"
             ]
+            values = (5, 30, 100) if high >= 100 else np.geomspace(low, high, 3).round().tolist()
+            runs = {
+                f"t-SNE {letter}": bench.run(
+                    f"tsne_{letter.lower()}", "tsne", choice=self.choice, perplexity=value
+                )
+                for letter, value in zip("ABC", values, strict=True)
+            }
+            controls = [
+                self._setting(run, "perplexity", f"Perplexity {name[-1]}")
+                for name, run in runs.items()
+            ]
+        maps = [HonestMap(scene, name, lambda: self.by_kept, (self, "by_kept")) for name in runs]
+        for each, run in zip(maps, runs.values(), strict=True):
+            each.track(run, *AXES.get(run.kind, ("x", "y")))
+        return [*runs.values()], row(*maps), [*controls, *_in_common([*runs.values()])]
+
+    def _setting(self, run: Run, name: str, label: str | None = None) -> Control:
+        analysis, bench = run.analysis, self.bench
+        return Control(
+            analysis, name, label=label, bounds=lambda: analysis.limits(bench.analysed)[name]
         )
 
+    def _quality(self, run: Run) -> str:
+        summary = run.result.summary if run.result and run.state == "done" else {}
+        if "explained_variance_ratio" in summary:
+            share = sum(summary["explained_variance_ratio"][:2])
+            return f"These two axes hold {share:.0%} of the variance."
+        return f"Trustworthiness {summary['trustworthiness']:.3f}" if summary else ""
 
-def _quality(run: Run) -> str:
-    summary = run.result.summary if run.result and run.state == "done" else {}
-    if "trustworthiness" in summary:
-        return f"Trustworthiness {summary['trustworthiness']:.3f}"
-    if "explained_variance_ratio" in summary:
-        share = sum(summary["explained_variance_ratio"][:2])
-        return f"These two axes hold {share:.0%} of the variance."
-    return ""
+
+def _in_common(runs: list[Run]) -> list[Item]:
+    """One metric for all the maps that take one, and a button to take up those that stopped."""
+    first, *others = (run.analysis for run in runs if "metric" in run.analysis.param)
+
+    def pass_on(*_: object) -> None:
+        for analysis in others if all(run.live for run in runs) else ():
+            analysis.param.update(metric=first.settings()["metric"])
+
+    first.param.watch(pass_on, "metric")
+    runs[-1].param.watch(pass_on, "live")
+    return [Control(first, "metric", more=True), again_button(runs)]

@@ -1,14 +1,19 @@
+import re
+
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
+from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import cdist
+from scipy.stats import spearmanr
 from sklearn.manifold import trustworthiness
 
 import explorer
 from explorer.analyses import registry
 from explorer.errors import Cancelled, InputError
 from explorer.methods import mapping
-from explorer.methods.metrics import METRICS, Space, neighbour_graph, paired
+from explorer.methods.distances import METRICS
+from tests.support import real
 from tests.tables import clumps, table
 
 X, WHICH = clumps(90)
@@ -21,13 +26,31 @@ def purity(positions, which):
 
 
 @pytest.mark.parametrize("metric", METRICS)
-def test_neighbours_are_scipys(metric):
-    space = Space.of(X, metric)
-    points = space.points(X)
-    indices, distances = neighbour_graph(points, 5, space.plain)
-    true = cdist(X, X, metric.replace("manhattan", "cityblock"))
-    assert_array_equal(indices, true.argsort(axis=1)[:, 1:6])
-    assert_allclose(paired(points, points[indices[:, 0]], space.plain), distances[:, 0], rtol=1e-6)
+def test_every_metric_keeps_three_kinds_of_curve_apart(metric):
+    phase = np.linspace(0, 2 * np.pi, 24)
+    kinds = np.array([np.sin(phase), np.sign(np.sin(3 * phase)), np.exp(-phase)])
+    values = kinds[WHICH] + np.random.default_rng(0).normal(0, 0.05, (len(WHICH), 24))
+    for name in ("tsne", "umap"):
+        result = explorer.run(name, table(values), scaling="none", metric=metric)
+        assert purity(result.columns, WHICH) == 1
+
+
+def test_a_slow_metric_fits_what_it_can_afford_and_places_the_rest(monkeypatch):
+    monkeypatch.setattr(mapping, "_SECONDS", 1e-4)
+    values, which = clumps(400)
+    result = explorer.run("umap", table(values), scaling="none", metric="manhattan")
+    assert purity(result.columns, which) > 0.99
+    assert "random sample" in result.notes[0]
+
+
+def test_population_models_are_laid_out_in_order_of_age():
+    data = explorer.open(real("spectra/miles_ssp"))
+    ages = [float(re.search(r"T(\d+\.\d+)", id)[1]) for id in data.ids]
+    places = explorer.run("tsne", data, perplexity=5).columns.to_numpy()[np.argsort(ages)]
+    nearest = cdist(places, places).argsort(axis=1)[:, 1]
+    assert np.abs(nearest - np.arange(53)).max() <= 2
+    along = shortest_path(minimum_spanning_tree(cdist(places, places)), directed=False)[0]
+    assert spearmanr(along, np.arange(53)).statistic > 0.98
 
 
 @each_map
@@ -78,7 +101,7 @@ def test_settings_follow_few_rows(name, setting, highest):
 
 @each_map
 def test_frames_come_early_and_a_map_can_be_stopped(name, monkeypatch):
-    monkeypatch.setattr("explorer.analyses.maps._FRAME_SECONDS", -1)
+    monkeypatch.setattr("explorer.analyses.frames._FRAME_SECONDS", -1)
     frames = []
 
     def progress(fraction, message="", frame=None):
@@ -95,20 +118,12 @@ def test_frames_come_early_and_a_map_can_be_stopped(name, monkeypatch):
 @pytest.mark.parametrize("size", [200, 900])
 def test_a_large_set_is_sampled_and_the_rest_placed(size, monkeypatch):
     monkeypatch.setattr(mapping, "MOST_FITTED", 120)
-    monkeypatch.setattr(mapping, "_CANDIDATES", 20)
+    monkeypatch.setattr(mapping, "_MOST_CANDIDATES", 20)
     values, which = clumps(size)
     result = explorer.run("tsne", table(np.vstack([values, values])), scaling="none")
     assert_array_equal(result.columns[:size], result.columns[size:])
     assert purity(result.columns[:size], which) > 0.99
     assert "sample of 120 objects" in result.notes[0]
-
-
-def test_sampled_trustworthiness_is_close_to_the_whole(monkeypatch):
-    monkeypatch.setattr(mapping, "TRUST_OBJECTS", 200)
-    values = clumps(600)[0]
-    whole = trustworthiness(values, values[:, :2], n_neighbors=10)
-    sampled = mapping.trustworthiness(values, values[:, :2], "euclidean")
-    assert sampled == pytest.approx(whole, abs=0.01)
 
 
 def test_a_metric_that_needs_more_features_says_so():

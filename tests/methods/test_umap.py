@@ -7,7 +7,7 @@ from sklearn.datasets import load_digits
 from sklearn.manifold import trustworthiness
 
 from explorer.methods import mapping, umap
-from explorer.methods.metrics import neighbour_graph
+from explorer.methods.metrics import Space
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -15,8 +15,9 @@ def test_the_graph_is_umap_learns_and_the_map_is_as_good():
     from umap import UMAP
 
     points = load_digits().data[:800]
-    start = mapping.start(points, 0)
-    indices, distances = neighbour_graph(points, 14, "euclidean")
+    space = Space.of(points, "euclidean")
+    start = mapping.start(points, space, 0)
+    indices, distances = space.metric.neighbours(points, 14)
     with_self = np.c_[np.arange(800), indices], np.c_[np.zeros(800), distances].astype(np.float32)
     peer = UMAP(
         random_state=0, init=start, precomputed_knn=with_self, force_approximation_algorithm=True
@@ -25,5 +26,5 @@ def test_the_graph_is_umap_learns_and_the_map_is_as_good():
         umap.fuzzy_graph(indices, distances).toarray(), peer.graph_.toarray(), atol=3e-3
     )
     assert_allclose(umap.similarity_curve(0.1), (peer._a, peer._b), rtol=1e-4)
-    ours = trustworthiness(points, umap.embed(points, start, 15, 0.1))
+    ours = trustworthiness(points, umap.embed(indices, distances, start, 0.1))
     assert ours > trustworthiness(points, peer.embedding_) - 0.005

@@ -1,0 +1,104 @@
+"""A map that says how far it can be trusted, as a whole and point by point."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from bokeh.models import ColorBar, FixedTicker, LinearColorMapper
+
+from explorer.plots.colours import GREY, RAMP, Colouring
+from explorer.plots.scatter import RunScatter
+from explorer.plots.scene import Scene
+from explorer.workbench.runs import Run
+
+KEPT_LABEL = "Colour by neighbours kept"
+KEPT_HELP = (
+    "Colour each point by the share of its ten true neighbours that the map keeps beside it."
+)
+
+
+class HonestMap(RunScatter):
+    """`by_kept` says whether to colour it by kept neighbours, and `sources` when that changes.
+
+    The map of the run NAME is judged by the run NAME_trust.
+    """
+
+    def __init__(
+        self, scene: Scene, name: str, by_kept: Callable[[], bool], *sources: tuple[Any, ...]
+    ) -> None:
+        self._judge: Run | None = None
+        self._judges: set[Run] = set()
+        self._judging, self._by_kept = scene.part(lambda: True), by_kept
+        self._bar: ColorBar | None = None
+        self._coloured_by = ""
+        self._watched: set[Run] = set()
+        super().__init__(scene, name)
+        scene.follow(self._ask, *sources)
+
+    def track(self, run: Run, x: str = "x", y: str = "y") -> None:
+        super().track(run, x, y)
+        if run not in self._watched:
+            self._watched.add(run)
+            self._scene.follow(self._ask, (run, "result", "state"))
+        self._ask()
+
+    @property
+    def trustworthiness(self) -> float | None:
+        """Of what is drawn now, once that is finished and judged."""
+        for run in (self._run, self._judge):
+            if run is None or run.result is None or run.state != "done":
+                return None
+            if "trustworthiness" in run.result.summary:
+                return run.result.summary["trustworthiness"]
+        return None
+
+    def entitle(self, caveat: str = "") -> None:
+        trust = self.trustworthiness
+        parts = [] if trust is None else [f"trustworthiness {trust:.3f}"]
+        parts.append(caveat or (self.places.caveat if self.places else ""))
+        super().entitle(" · ".join(filter(None, parts)))
+
+    def _ask(self) -> None:
+        run, self._judge = self._run, None
+        done = run and run.state == "done" and run.result
+        if run and done and (self._by_kept() or "trustworthiness" not in done.summary):
+            self._judge = judge = self._bench.run(f"{run.name}_trust", "trust")
+            x, y = (f"{run.name}.{column}" for column in self._columns)
+            names = ("features", "scaling", "metric", "seed")
+            same = {name: value for name, value in run.settings.items() if name in names}
+            judge.analysis.param.update(x=x, y=y, each=self._by_kept(), **same)
+            if judge not in self._judges:
+                self._judges.add(judge)
+                self._scene.follow(self._answer, (judge, "result", "state"))
+        self._judging.keep_live(*filter(None, [self._judge]))
+        self._answer()
+
+    def _answer(self) -> None:
+        self.entitle()
+        judge = self._judge
+        kept = judge.latest("kept") if judge and judge.state == "done" else None
+        key = "" if judge is None or kept is None else judge.key
+        if key != self._coloured_by:
+            self._coloured_by = key
+            self.colours = None if kept is None else _colours(kept)
+            self._bar = self._bar or self._add_bar()
+            self._bar.visible = kept is not None
+            self._repaint()
+
+    def _add_bar(self) -> ColorBar:
+        bar = ColorBar(
+            color_mapper=LinearColorMapper(palette=RAMP, low=0, high=1),
+            ticker=FixedTicker(ticks=[0, 1]),
+            major_label_overrides={0: "none", 1: "all"},
+            major_label_text_color=GREY,
+            width=8,
+            padding=4,
+            background_fill_color=None,
+        )
+        self.chart.figure.add_layout(bar, "right")
+        return bar
+
+
+def _colours(kept: np.ndarray) -> Colouring:
+    codes = np.nan_to_num(kept * (len(RAMP) - 1), nan=len(RAMP)).astype(np.uint8)
+    return Colouring("neighbours kept", codes, (*RAMP, GREY), span=(0.0, 1.0))
