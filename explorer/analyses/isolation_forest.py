@@ -1,19 +1,26 @@
 """The Isolation Forest anomaly score."""
 
-import pandas as pd
 import param
 
-from explorer.analyses.base import Result
-from explorer.analyses.features import FeatureAnalysis
+from explorer.analyses.detectors import Detection, Detector, detection
 from explorer.data.dataset import Dataset
-from explorer.progress import Progress, silent, stage
+from explorer.data.features import Features
+from explorer.progress import Progress, stage
+
+_TRIMS = {"full": 0.0, "10-90": 0.1}
 
 
-class IsolationForest(FeatureAnalysis):
+class IsolationForest(Detector):
     """An object is strange if a few random cuts set it apart from the rest."""
 
     title = "Isolation Forest"
 
+    split_range = param.Selector(
+        objects=list(_TRIMS),
+        label="Cut within",
+        doc="The full range finds loud outliers; the 10th to 90th percentiles, subtler ones.",
+        precedence=0.1,
+    )
     n_trees = param.Integer(
         200,
         bounds=(1, 2000),
@@ -34,16 +41,16 @@ class IsolationForest(FeatureAnalysis):
     def limits(self, data: Dataset) -> dict[str, tuple[float, float]]:
         return {"sample_size": (2 if len(data) <= 32 else 32, max(2, min(len(data), 2048)))}
 
-    def run(self, data: Dataset, progress: Progress = silent) -> Result:
+    def detect(self, data: Dataset, features: Features, progress: Progress) -> Detection:
         from explorer.methods.isolation_forest import grow, score
 
-        features = self.prepare(data, stage(progress, 0, 0.2))
         values, notes = features.values, list(features.notes)
-        forest = grow(values, self.n_trees, self.sample_size, self.seed, stage(progress, 0.2, 0.3))
-        scores = score(values, forest, stage(progress, 0.3, 1))
+        growing, trim = stage(progress, 0, 0.1), _TRIMS[self.split_range]
+        forest = grow(values, self.n_trees, self.sample_size, self.seed, growing, trim)
+        scores = score(values, forest, stage(progress, 0.1, 1))
         if gappy := int(features.incomplete.sum()):
             notes.append(
                 f"{gappy:,} of {len(values):,} objects had missing values. They were scored on"
                 " what they have; nothing was filled in."
             )
-        return Result(pd.DataFrame({"score": features.spread(scores)}, copy=False), {}, notes)
+        return detection(features, scores, forest, notes)

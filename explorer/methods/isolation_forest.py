@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numba
 import numpy as np
 
+from explorer.methods.scorers import Scorer
 from explorer.progress import Progress, silent
 
 _ROWS_AT_ONCE = 64  # their walks are independent, so the processor overlaps them
@@ -17,7 +18,7 @@ _BLOCK_ROWS = 20_000
 
 
 @dataclass(frozen=True)
-class Forest:
+class Forest(Scorer):
     """T trees of L leaves. Values above a threshold go right."""
 
     features: np.ndarray  # (T, L)
@@ -26,6 +27,9 @@ class Forest:
     lengths: np.ndarray  # (T, L) path length of each leaf
     sample_size: int
 
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        return score(values, self)
+
 
 def average_path(size: int) -> float:
     """c(n) = 2H(n - 1) - 2(n - 1)/n: the mean path in a tree fully grown on n points."""
@@ -33,9 +37,17 @@ def average_path(size: int) -> float:
 
 
 def grow(
-    values: np.ndarray, trees: int, sample_size: int, seed: int, progress: Progress = silent
+    values: np.ndarray,
+    trees: int,
+    sample_size: int,
+    seed: int,
+    progress: Progress = silent,
+    trim: float = 0.0,
 ) -> Forest:
-    """A forest on (n, d) `values`, each tree from its own random sample of rows."""
+    """A forest on (n, d) `values`, each tree from its own random sample of rows.
+
+    Cuts fall between the quantiles `trim` and 1 - `trim` of the values in a node.
+    """
     random = np.random.default_rng(seed)
     size = min(sample_size, len(values))
     shape = trees, 2 ** max(1, (size - 1).bit_length())
@@ -46,7 +58,7 @@ def grow(
         progress(t / trees, "Growing trees")
         sample = values[random.choice(len(values), size, replace=False)].astype(float, order="C")
         tree = features[t], thresholds[t], gaps_right[t], lengths[t]
-        _grow(sample, int(random.integers(2**32)), remaining, *tree)
+        _grow(sample, int(random.integers(2**32)), float(trim), remaining, *tree)
     return Forest(features, thresholds, gaps_right, lengths, size)
 
 
@@ -67,6 +79,7 @@ def score(values: np.ndarray, forest: Forest, progress: Progress = silent) -> np
 def _grow(
     sample: np.ndarray,
     seed: int,
+    trim: float,
     remaining: np.ndarray,
     features: np.ndarray,
     thresholds: np.ndarray,
@@ -82,7 +95,7 @@ def _grow(
     last[1] = len(sample)
     for node in range(1, leaves):
         rows = order[first[node] : last[node]]
-        feature, threshold, share_right = _split(sample, rows, candidates)
+        feature, threshold, share_right = _split(sample, rows, candidates, trim)
         left = len(rows)
         if feature >= 0:
             # A gap goes right as often as a value does, so on average it is as ordinary as any.
@@ -108,7 +121,7 @@ def _chance() -> float:
 
 
 @numba.njit(nogil=True, cache=True)
-def _split(sample: np.ndarray, rows: np.ndarray, candidates: np.ndarray) -> tuple:
+def _split(sample: np.ndarray, rows: np.ndarray, candidates: np.ndarray, trim: float) -> tuple:
     """A random feature that varies among `rows` (or -1), a threshold, and the share above it."""
     for tried in range(len(candidates) if len(rows) > 1 else 0):
         pick = tried + int(_chance() * (len(candidates) - tried))
@@ -120,12 +133,30 @@ def _split(sample: np.ndarray, rows: np.ndarray, candidates: np.ndarray) -> tupl
             if not np.isnan(value):
                 low, high, known = min(low, value), max(high, value), known + 1
         if high > low:
+            if trim:
+                low, high = _trimmed(sample[:, feature], rows, trim, low, high)
             threshold = low + _chance() * (high - low)
             above = 0
             for row in rows:
                 above += sample[row, feature] > threshold
             return feature, threshold, above / known
     return -1, np.inf, 0.0
+
+
+@numba.njit(nogil=True, cache=True)
+def _trimmed(column: np.ndarray, rows: np.ndarray, trim: float, low: float, high: float) -> tuple:
+    """The two quantiles; or `low` and `high`, where so many values are equal that they meet."""
+    ordered, count = np.empty(len(rows)), 0
+    for row in rows:
+        if not np.isnan(column[row]):
+            ordered[count] = column[row]
+            count += 1
+    ordered[:count].sort()
+    place = trim * (count - 1)
+    i, last = int(place), count - 1
+    lower = ordered[i] + (place - i) * (ordered[i + 1] - ordered[i])
+    upper = ordered[last - i] - (place - i) * (ordered[last - i] - ordered[last - i - 1])
+    return (lower, upper) if upper > lower else (low, high)
 
 
 @numba.njit(nogil=True, cache=True)

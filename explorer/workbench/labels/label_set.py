@@ -5,7 +5,7 @@ import math
 import sqlite3
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -68,6 +68,17 @@ class LabelSet:
         tidy = list(dict.fromkeys(tag.strip() for tag in given if tag.strip()))
         self._add("labels", self._rows(rows), int(score), json.dumps(tidy), note)
 
+    def bring_in(self, labels: Mapping[int, Label]) -> None:
+        """Add labels made elsewhere, with their own reviewers and times, as one step to undo."""
+        if not len(rows := self._rows(list(labels))):
+            return
+        with self._stepping(rows) as (db, step, objects):
+            for object, label in zip(objects, map(labels.__getitem__, rows.tolist()), strict=True):
+                what = label.score, json.dumps(label.tags), label.note
+                db.execute("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", (step, object, *what))
+                who = label.reviewer, label.time.isoformat()
+                db.execute("INSERT INTO credits VALUES (?, ?, ?, ?)", (step, object, *who))
+
     def remove(self, rows: Rows) -> None:
         """Take the labels off these rows, as one step to undo. Their history stays."""
         labelled = np.intersect1d(self._rows(rows), list(self.by_row())).astype(np.intp)
@@ -92,6 +103,12 @@ class LabelSet:
     def by_row(self) -> dict[int, Label]:
         with self._current() as ledger:
             return dict(ledger.labels)
+
+    def scores_as_seen(self) -> list[int]:
+        """The present scores, in the order in which their objects were first labelled."""
+        with self._current() as ledger:
+            rows = sorted(ledger.labels, key=lambda row: (ledger.first_seen(row), row))
+            return [ledger.labels[row].score for row in rows]
 
     def history(self, row: int) -> list[Change]:
         """All that was done to this object's label, oldest first."""
@@ -204,15 +221,23 @@ class LabelSet:
     def _add(self, table: str, rows: np.ndarray, *values: object) -> None:
         if not rows.size:
             return
+        with self._stepping(rows) as (db, step, objects):
+            db.executemany(
+                f"INSERT INTO {table} VALUES (?, ?{', ?' * len(values)})",
+                [(step, object, *values) for object in objects],
+            )
+
+    @contextmanager
+    def _stepping(
+        self, rows: np.ndarray
+    ) -> Iterator[tuple[sqlite3.Connection, int | None, list[int]]]:
+        """A transaction with a new step in it, and the stored object of each row."""
         with self._lock:
             records = self._records(rows)  # before the store is locked: this may read the source
             with self._store.writing() as db:
                 step = self._step(db)
                 objects = self._objects(db, records)
-                db.executemany(
-                    f"INSERT INTO {table} VALUES (?, ?{', ?' * len(values)})",
-                    [(step, object, *values) for object in objects],
-                )
+                yield db, step, objects
             self._ledger.written.update(zip(objects, rows.tolist(), strict=True))
 
     @cached_property

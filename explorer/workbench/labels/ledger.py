@@ -86,7 +86,8 @@ class Ledger:
             return
         joined = "steps JOIN {} USING (step) JOIN objects USING (object)".format
         key = "object, id, fingerprint, origin"
-        labels = since(f"{key}, step, score, tags, note", joined("labels"))
+        credited = f"{joined('labels')} LEFT JOIN credits USING (step, object)"
+        labels = since(f"{key}, step, score, tags, note, author, made", credited)
         kept = since(f"{key}, step, name, value", joined("kept"))
         answers = since(f"{key}, successor, same", joined("answers"))
         successors = since(
@@ -115,13 +116,14 @@ class Ledger:
 
     def _add_labels(self, labels: list[tuple]) -> set[int]:
         @lru_cache(maxsize=1)  # the many rows of one step share one Label
-        def label(step: int, score: int, tags: str, note: str) -> Label:
-            made = self._steps[step]
-            return Label(score, tuple(json.loads(tags)), note, made.reviewer, made.time)
+        def label(step: int, score: int, tags: str, note: str, author: str, made: str) -> Label:
+            taken = self._steps[step]
+            time = datetime.fromisoformat(made) if made else taken.time
+            return Label(score, tuple(json.loads(tags)), note, author or taken.reviewer, time)
 
-        for object, *_, step, score, tags, note in labels:
+        for object, *_, step, score, tags, note, author, made in labels:
             self._steps[step].objects.append(object)
-            entry = None if score is None else label(step, score, tags, note)
+            entry = None if score is None else label(step, score, tags, note, author, made)
             self._entries[object].append((step, entry))
         return {object for object, *_ in labels}
 
@@ -177,6 +179,11 @@ class Ledger:
     def _standing(self, objects: Iterable[int]) -> Label | None:
         standing = [label for step, label in self._timeline(objects) if step not in self._undone]
         return standing[-1] if standing else None
+
+    def first_seen(self, row: int) -> datetime:
+        """When a labelled row got the first of its labels that were not undone."""
+        timeline = self._timeline(self._objects[row])
+        return min(label.time for step, label in timeline if label and step not in self._undone)
 
     def history(self, row: int) -> Iterator[Change]:
         for step, label in self._timeline(self._objects.get(row, ())):

@@ -12,6 +12,7 @@ APPLICATION_ID = 0x4578706C  # "Expl"
 PATIENCE = 15  # seconds to wait for another writer
 
 # Rows are only ever added. A step is one thing that a reviewer did; an undo is a step too.
+# A label that a step brought in from somebody else has a credit.
 _SCHEMA = """
 CREATE TABLE origins (
     origin INTEGER PRIMARY KEY, description TEXT NOT NULL UNIQUE);
@@ -26,6 +27,9 @@ CREATE INDEX steps_of_set ON steps (label_set, step);
 CREATE TABLE labels (
     step INTEGER REFERENCES steps, object INTEGER REFERENCES objects,
     score INTEGER, tags TEXT NOT NULL, note TEXT NOT NULL, PRIMARY KEY (step, object));
+CREATE TABLE credits (
+    step INTEGER REFERENCES steps, object INTEGER REFERENCES objects,
+    author TEXT NOT NULL, made TEXT NOT NULL, PRIMARY KEY (step, object));
 CREATE TABLE kept (
     step INTEGER REFERENCES steps, object INTEGER REFERENCES objects,
     name TEXT NOT NULL, value REAL, PRIMARY KEY (step, object));

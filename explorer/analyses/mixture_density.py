@@ -1,0 +1,68 @@
+"""Low density under a Gaussian mixture."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+import param
+
+from explorer.analyses.detectors import BuiltOnOthers, Detection
+from explorer.analyses.mixtures import MixtureAnalysis, mixture_of
+from explorer.data.dataset import Dataset
+from explorer.data.features import Features
+from explorer.methods import pca
+from explorer.methods.mixtures.model import Mixture, Observations
+from explorer.methods.scorers import Scorer
+from explorer.progress import Progress
+
+
+@dataclass(frozen=True)
+class Rarity(Scorer):
+    """−ln density. The mixture is of principal components if `axes`, or in the data's units."""
+
+    mixture: Mixture
+    axes: pca.Components | None
+    centre: np.ndarray
+    scale: np.ndarray
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        from explorer.methods.mixtures.steps import score
+
+        if self.axes is None:
+            points = self.centre + self.scale * values
+        else:
+            points = (values - self.axes.mean) @ self.axes.components.T
+        return -score(Observations(points), self.mixture).log_density
+
+
+class MixtureDensity(BuiltOnOthers):
+    """An object is strange if a mixture of Gaussians finds few others where it is."""
+
+    title = "Mixture density"
+
+    n_components = param.Integer(
+        5,
+        bounds=(1, 100),
+        softbounds=(1, 16),
+        label="Components",
+        doc="How many Gaussians make up the model. With too many, outliers get their own.",
+        precedence=0.1,
+    )
+
+    def part_names(self) -> list[str]:
+        return ["gmm"]
+
+    def fixed(self, data: Dataset) -> dict[str, Any]:
+        return {"n_components": self.n_components}
+
+    def detect(self, data: Dataset, features: Features, progress: Progress) -> Detection:
+        found = self.run_part("gmm", data, progress)
+        space, mixture = (
+            cast(MixtureAnalysis, self.part("gmm", data)).space(data),
+            mixture_of(found),
+        )
+        shaped = mixture.weights * len(space) > len(space.names) + 1
+        mixture = mixture.take(shaped) if shaped.any() else mixture
+        scorer = Rarity(mixture, space.reduction, features.centre, features.scale)
+        columns = found.columns[["surprise"]].set_axis(["score"], axis=1)
+        return Detection(columns, {}, found.notes, scorer=scorer)

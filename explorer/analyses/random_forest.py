@@ -1,0 +1,47 @@
+"""Unsupervised random-forest weirdness."""
+
+import param
+
+from explorer.analyses.detectors import Detection, Detector, detection, sample_note, without_gaps
+from explorer.data.dataset import Dataset
+from explorer.data.features import Features
+from explorer.errors import InputError
+from explorer.methods import synthetic_forest
+from explorer.methods.scorers import apply
+from explorer.methods.weirdness import Weirdness
+from explorer.progress import Progress, stage
+
+
+class RandomForest(Detector):
+    """An object is strange if it breaks the relations between features that the others keep."""
+
+    title = "Random-forest weirdness"
+
+    n_trees = param.Integer(
+        synthetic_forest.TREES,
+        bounds=(10, 1000),
+        softbounds=(20, 500),
+        label="Trees",
+        doc="More trees give steadier ranks, and take longer.",
+        precedence=0.1,
+    )
+    leaf_size = param.Integer(
+        None,
+        bounds=(1, 1000),
+        softbounds=(1, 100),
+        label="Objects per leaf",
+        doc="Smaller leaves judge by closer likeness; automatic grows with the number of objects.",
+        precedence=1,
+    )
+
+    def detect(self, data: Dataset, features: Features, progress: Progress) -> Detection:
+        if len(features.names) < 2:
+            raise InputError("Weirdness is in how features go together: choose at least two.")
+        # Left in, gaps that come together would be the first thing that the forest learned.
+        values, notes = without_gaps(features, stage(progress, 0, 0.1))
+        forest = synthetic_forest.fit(
+            values, self.seed, self.n_trees, self.leaf_size, progress=stage(progress, 0.1, 0.6)
+        )
+        scorer = Weirdness.fit(forest, values, stage(progress, 0.6, 0.8))
+        notes += sample_note("The forest was grown on", len(forest.fitted), len(values))
+        return detection(features, apply(scorer, values, stage(progress, 0.8, 1)), scorer, notes)

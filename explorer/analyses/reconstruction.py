@@ -1,0 +1,106 @@
+"""Reconstruction error, from PCA, NMF or the autoencoder."""
+
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+import param
+
+from explorer.analyses.decomposing import WeightedAnalysis, without_frames
+from explorer.analyses.detectors import BuiltOnOthers, Detection
+from explorer.data.dataset import Dataset
+from explorer.data.features import Features
+from explorer.errors import InputError
+from explorer.methods.scorers import Scorer
+from explorer.progress import Progress, silent
+
+_USUAL_COUNT = 5
+
+
+@dataclass(frozen=True)
+class Misfit(Scorer):
+    """The mean square of what the best sum of (k, d) `components` leaves of a row.
+
+    With an autoencoder's `decoder`, the sum's coefficients pass through its bottleneck first.
+    """
+
+    origin: np.ndarray
+    components: np.ndarray
+    decoder: Any
+    floor: float | None  # added to errors in quadrature; None if errors were not used
+    weights: np.ndarray | float = 1.0
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        design, target = self.components * self.weights, (values - self.origin) * self.weights
+        amounts = np.linalg.lstsq(design.T, target.T)[0].T
+        rebuilt = self.origin + amounts @ self.components
+        if self.decoder:
+            rebuilt = self.decoder(self.decoder.network.encode(amounts))
+        return np.mean(((values - rebuilt) * self.weights) ** 2, axis=1)
+
+    def given_errors(self, errors: np.ndarray) -> "Misfit":
+        known = np.isfinite(errors) & (errors > 0)
+        if self.floor is None or not known.any():
+            return self
+        errors = np.where(known, errors, np.median(errors[known]))
+        return replace(self, weights=1 / np.hypot(errors, self.floor))
+
+
+class Reconstruction(BuiltOnOthers):
+    """An object is strange if a model that rebuilds the others from a few numbers fails on it."""
+
+    title = "Reconstruction error"
+    automatic = ("n_components",)
+
+    model = param.Selector(
+        objects={"PCA": "pca", "NMF": "nmf", "Autoencoder": "autoencoder"},
+        label="Model",
+        doc="What rebuilds the objects.",
+        precedence=0.1,
+    )
+    n_components = param.Integer(
+        None,
+        bounds=(1, 100),
+        softbounds=(1, 20),
+        label="Components",
+        doc="For PCA and NMF; automatic is 5, or half the features. Too many rebuild outliers too.",
+        precedence=0.2,
+    )
+
+    def limits(self, data: Dataset) -> dict[str, tuple[float, float]]:
+        return {"n_components": (1, max(2, min(20, (self.feature_count(data) or 21) - 1)))}
+
+    def part_names(self) -> list[str]:
+        return [self.model]
+
+    def fixed(self, data: Dataset) -> dict[str, Any]:
+        # Or a few wild objects would each be given a component, and be rebuilt perfectly.
+        return {"robust": True}
+
+    def detect(self, data: Dataset, features: Features, progress: Progress) -> Detection:
+        most = min(len(features.names), len(features.rows) - 1) - 1
+        if most < 1:
+            raise InputError("Reconstruction error needs at least two features and three objects.")
+        part, notes = cast(WeightedAnalysis, self.part(self.model, data)), []
+        count = (
+            min(self.n_components, most)
+            if self.n_components
+            else min(_USUAL_COUNT, (most + 1) // 2)
+        )
+        if self.model != "autoencoder":
+            if self.n_components and count < self.n_components:
+                notes.append(
+                    f"n_components was lowered from {self.n_components} to {count}: more would"
+                    " rebuild every object exactly."
+                )
+            part.n_components = count
+        found = part.run(data, without_frames(progress))
+        basis, decoder = part.basis(data, 1, silent), found.summary.get("decoder")
+        floor = None if basis.measured.errors is None else basis.model.floor
+        if decoder:
+            scorer = Misfit(decoder.principal.mean, decoder.principal.components, decoder, floor)
+        else:
+            scorer = Misfit(found.summary["origin"], found.summary["components"], None, floor)
+        columns = found.columns[["reconstruction_error"]].set_axis(["score"], axis=1)
+        units = {"score": found.units.get("reconstruction_error", "")}
+        return Detection(columns, {"n_components": count}, [*found.notes, *notes], units, scorer)

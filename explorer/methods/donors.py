@@ -1,0 +1,46 @@
+"""Filling gaps so that they do not make an object strange.
+
+A feature's median would: a bright star given a middling magnitude has an impossible colour.
+"""
+
+import numpy as np
+
+from explorer.methods.weighting import some_rows
+from explorer.progress import Progress, silent
+
+DONORS = 5
+_CANDIDATES = 20_000
+_POOL = 1000
+_BLOCK_CELLS = 1_000_000
+
+
+def fill_from_neighbours(values: np.ndarray, progress: Progress = silent) -> np.ndarray:
+    """A copy of (n, d) `values`, each gap holding the median of the row's nearest donors.
+
+    Donors are the most complete rows of a sample, and nearness is judged on what the row has.
+    """
+    pool = _pool(values)
+    centre = pool.mean(axis=0)
+    centred, count = pool - centre, min(DONORS, len(pool))
+    terms = np.vstack([-2 * centred.T, centred.T**2])
+    filled, gappy = values.copy(), np.flatnonzero(np.isnan(values.min(axis=1)))
+    step = max(1, _BLOCK_CELLS // max(len(pool), count * values.shape[1]))
+    for start in range(0, len(gappy), step):
+        progress(start / len(gappy), "Filling gaps")
+        rows = gappy[start : start + step]
+        block = values[rows]
+        known = ~np.isnan(block)
+        squares = np.hstack([np.where(known, block - centre, 0), known]) @ terms
+        nearest = np.argpartition(squares, count - 1, axis=1)[:, :count]
+        filled[rows] = np.where(known, block, np.median(pool[nearest], axis=1))
+    return filled
+
+
+def _pool(values: np.ndarray) -> np.ndarray:
+    rows = np.random.default_rng(0).permutation(some_rows(len(values), _CANDIDATES, 0))
+    gaps = np.isnan(values[rows]).sum(axis=1)
+    enough = np.sort(gaps)[min(len(gaps) - 1, max(2 * DONORS, len(gaps) // 50))]
+    pool = values[rows[gaps <= enough][:_POOL]].astype(float)
+    for j in np.flatnonzero(np.isnan(pool.min(axis=0))):
+        pool[np.isnan(pool[:, j]), j] = np.nanmedian(values[:, j])
+    return pool
