@@ -1,11 +1,14 @@
 """The current object, in all the ways that it can be seen."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from explorer.data.dataset import Dataset
 from explorer.data.objects import LightCurve, Spectrum
+from explorer.plots import evidence
 from explorer.plots.chart import Chart
 from explorer.plots.controls import Item
 from explorer.plots.cutout import CutoutPlot
@@ -49,8 +52,12 @@ class CurrentObject:
             sources += [(bench, "data"), (bench.marks, "period_changed")]
         if self.profile:
             sources += [(choice, "features")]
+        self._row: int | None = None  # the one that is drawn
+        self._marking = object()
         if self.charts:
             scene.follow(self._update, *sources)
+            folding = [(self.curve, "folded")] if self.curve else []
+            scene.follow(self._mark, (bench.scoring.oddness, "answered"), *folding)
 
     def controls(self, more: bool = False) -> list[Item]:
         return [item for plot in self._attached for item in plot.controls(more)]
@@ -81,8 +88,37 @@ class CurrentObject:
             if self.profile and loaded.sigmas is not None:
                 self.profile.chart.say("")
                 self.profile.show(names, loaded.sigmas)
+            self._row = row
+            self._mark()
 
         self._scene.paint(self, load, show, self._fail, steady=True)
+
+    def _mark(self) -> None:
+        """Add why it is odd, once that is known."""
+        bench, account = self._scene.bench, self._scene.bench.scoring.oddness.account
+        if account is None or account.explanation.row != self._row:
+            self._scene.drop_paint(self._marking)
+            for chart in self.charts:
+                chart.hide(*evidence.LAYERS)
+            return
+        data, told = bench.data, account.explanation
+        finders: list[Callable[[], evidence.Evidence]] = []
+        if self.spectrum:
+            finders.append(partial(evidence.on_spectrum, data, account))
+        if self.curve:
+            rows = [told.row, *told.neighbours.tolist()]
+            periods = bench.periods(rows) if self.curve.folded else [None] * len(rows)
+            finders.append(partial(evidence.on_light_curve, data, account, periods))
+        if self.cutout:
+            finders.append(partial(evidence.on_cutout, data, account))
+        if self.profile:
+            finders.append(partial(evidence.on_profile, data, account, self.profile.names))
+
+        def show(found: list[evidence.Evidence]) -> None:
+            for chart, marks in zip(self.charts, found, strict=True):
+                evidence.draw(chart, marks)
+
+        self._scene.paint(self._marking, lambda: [find() for find in finders], show)
 
     def _fail(self, message: str) -> None:
         for chart in self.charts:

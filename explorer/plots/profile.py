@@ -39,6 +39,7 @@ class ProfilePlot:
 
     def __init__(self, height: int | None = None) -> None:
         self.chart = Chart("Features", y_label="σ from the median", height=height)
+        self.names: list[str] = []  # of the bars, from left to right
         self.chart.ticks("y", {float(np.arcsinh(tick)): str(tick) for tick in _TICKS})
         usual = {"y0": [-np.arcsinh(2)], "y1": [np.arcsinh(2)], "line_color": None}
         self.chart.draw("usual", "hstrip", fill_color=GREY, fill_alpha=0.15, **usual)
@@ -48,6 +49,7 @@ class ProfilePlot:
 
     def show(self, names: Sequence[str], sigmas: np.ndarray) -> None:
         strongest = np.sort(np.argsort(-np.nan_to_num(np.abs(sigmas)))[:MOST_FEATURES])
+        self.names = [names[index] for index in strongest]
         x, top = np.arange(len(strongest)), np.arcsinh(sigmas[strongest])
         colours = [ORANGE if abs(sigma) > 3 else BLUE for sigma in sigmas[strongest]]
         bars = {"x": x, "top": np.nan_to_num(top), "fill_color": colours}

@@ -1,4 +1,4 @@
-"""On the right: the current object, its score, its neighbours and its values."""
+"""On the right: the current object, its score, why it is odd, its neighbours and its values."""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -13,16 +13,18 @@ from explorer.plots.batch import unhurried
 from explorer.plots.controls import Button, Control, Item, Note
 from explorer.plots.current import CurrentObject
 from explorer.plots.form import Form
-from explorer.plots.grid import Grid, as_text
+from explorer.plots.grid import Grid
 from explorer.plots.layout import stack
 from explorer.plots.scene import Scene
 from explorer.plots.text import Line, Text
+from explorer.plots.values import values_of
+from explorer.plots.why import WhyOdd
 from explorer.workbench.bench import Workbench
 from explorer.workbench.features import FeatureChoice
+from explorer.workbench.label_columns import LabelColumns
 
 NEIGHBOURS = 5
 MOST_VALUES = 300
-USUAL_TAGS = ("artefact", "extreme", "unknown")
 _SEARCHABLE = 1_000_000  # more ids than this are matched whole, and not by a part
 
 
@@ -35,7 +37,10 @@ class Inspector(Scene):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, active=True, choice=bench.choice)
-        drawn = self.part(lambda: self.draws_object, (self, "draws_object"))
+        sources = (self, "draws_object"), (bench.scoring, "out_of_view")
+        self._drawn = drawn = self.part(
+            lambda: self.draws_object or bench.scoring.out_of_view, *sources
+        )
         current = CurrentObject(drawn, height=190)
         self._pictures = stack(*current.charts, Form(*current.controls(more=True), more="Display"))
         self._scores = Form(*self._score_items())
@@ -46,9 +51,16 @@ class Inspector(Scene):
         self._values = Grid("Values", css_classes=["fitted"])
         search = Form(Control(self, "object_id", check=self._find))
         self.view = stack(
-            search, self._pictures, self._scores, self._neighbours, self._links, self._values
+            search,
+            self._pictures,
+            self._scores,
+            WhyOdd(self).view,
+            self._neighbours,
+            self._links,
+            self._values,
         )
-        self.follow(self._show_pictures, (self, "draws_object"))
+        self.follow(self._show_pictures, (drawn, "active"))
+        self.follow(unhurried(LabelColumns.of(bench).refresh), (bench.marks, "changed"))
         self.follow(self._name_current, (bench, "current"))
         self.follow(unhurried(self._update), (bench, "current", "data"))
         self.follow(
@@ -76,15 +88,11 @@ class Inspector(Scene):
                 primary=lambda: scoring.label is not None and scoring.label.score == score,
             )
 
-        def tags() -> list[str]:
-            used = (tag for label in self.bench.marks.labels.values() for tag in label.tags)
-            return list(dict.fromkeys([*USUAL_TAGS, *used]))
-
         return [
             Note(self._verdict),
             *map(button, range(6)),
             Note(lambda: scoring.problem, "error"),
-            Control(scoring, "tags", options=tags, prompt="New tag…"),
+            Control(scoring, "tags", options=scoring.known_tags, prompt="New tag…"),
             Control(scoring, "note"),
         ]
 
@@ -102,7 +110,7 @@ class Inspector(Scene):
     def _show_pictures(self) -> None:
         data = self.bench.base
         attached = bool(data.spectra or data.light_curves or data.images)
-        self._pictures.visible = self.draws_object and attached
+        self._pictures.visible = self._drawn.active and attached
 
     def _find(self, text: str) -> None:
         data = self.bench.base
@@ -124,7 +132,9 @@ class Inspector(Scene):
             self._values.show(["column", "value"], found[0], hints=found[1])
             self._links.show(*found[2])
 
-        self.paint(self._values, lambda: (*_values(data, row), _links(data, row)), show)
+        self.paint(
+            self._values, lambda: (*values_of(data, row, MOST_VALUES), _links(data, row)), show
+        )
 
     def _list_neighbours(self) -> None:
         data, row = self.bench.data, self.bench.current
@@ -149,28 +159,6 @@ class Inspector(Scene):
 
 def _value(data: Dataset, name: str, row: int) -> Any:
     return data.columns[name].at(np.array([row]))[0]
-
-
-def _values(data: Dataset, row: int) -> tuple[list[Any], list[str]]:
-    """Each value with its error and unit, and the columns' descriptions."""
-    errors = data.roles.errors
-    names = [name for name in data.columns if name not in {*errors.values(), data.roles.id}]
-    names = names[:MOST_VALUES] + [
-        name for name in names[MOST_VALUES:] if data.columns[name].derived
-    ]
-    one, cells = data.take(np.array([row])), []
-    for name in names:
-        text = as_text(one.column(name)[0])
-        if text not in ("—", ""):
-            limit = one.is_limit(name)
-            error = one.column(errors[name])[0] if name in errors else np.nan
-            if limit is not None and limit[0]:
-                text += " (limit)"
-            elif np.isfinite(error):
-                text += f" ± {error:.2g}"
-            text = f"{text} {data.columns[name].unit}".strip()
-        cells.append((name, text))
-    return cells, [data.columns[name].description for name in names]
 
 
 def _links(data: Dataset, row: int) -> list[Line]:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -58,6 +58,10 @@ class Marks(param.Parameterized):
         self, rows: Sequence[int], score: int, tags: Sequence[str] = (), note: str = ""
     ) -> None:
         self.store.put(rows, score, tags, note)
+        self.param.trigger("changed")
+
+    def bring_in(self, labels: Mapping[int, Label]) -> None:
+        self.store.bring_in(labels)
         self.param.trigger("changed")
 
     def remove(self, rows: Sequence[int]) -> None:

@@ -6,9 +6,12 @@ import param
 
 from explorer.errors import InputError
 from explorer.workbench.labels import Label
+from explorer.workbench.oddness import Oddness
 
 if TYPE_CHECKING:
     from explorer.workbench.bench import Workbench
+
+USUAL_TAGS = ("artefact", "extreme", "unknown")
 
 
 class Scoring(param.Parameterized):
@@ -18,9 +21,11 @@ class Scoring(param.Parameterized):
     note = param.String(label="Note", doc="Anything worth remembering about this object.")
     problem = param.String(doc="Why the last label was not saved.")
     scored = param.Event(doc="The current object's score is on disk.")
+    out_of_view = param.Boolean(doc="A workspace that usually draws the object is not doing so.")
 
     def __init__(self, bench: "Workbench") -> None:
         super().__init__()
+        self.oddness = Oddness(bench)
         self._bench = bench
         self._drafts: dict[int | None, tuple[list[str], str]] = {}
         self._loading = False
@@ -37,6 +42,14 @@ class Scoring(param.Parameterized):
     def score(self, score: int) -> None:
         if self._save(score):
             self.param.trigger("scored")
+
+    def toggle(self, tag: str) -> None:
+        others = [each for each in self.tags if each != tag]
+        self.tags = others if tag in self.tags else [*others, tag]
+
+    def known_tags(self) -> list[str]:
+        used = (tag for label in self._bench.marks.labels.values() for tag in label.tags)
+        return list(dict.fromkeys([*USUAL_TAGS, *used, *self.tags]))
 
     def undo(self) -> None:
         """Take back this reviewer's last step, and return to its object."""

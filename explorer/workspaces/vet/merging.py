@@ -1,0 +1,148 @@
+"""A colleague's labels: see how they compare, merge them, and settle the disagreements."""
+
+from pathlib import Path
+from typing import Any
+
+from explorer.errors import InputError
+from explorer.plots.controls import Button, Heading, Item, Note
+from explorer.plots.current import CurrentObject
+from explorer.plots.form import Form
+from explorer.plots.grid import Grid
+from explorer.plots.layout import card, column, row
+from explorer.plots.scene import Scene
+from explorer.plots.text import Line, Text
+from explorer.plots.upload import Upload
+from explorer.workbench.home import home_folder
+from explorer.workbench.labels import Label
+from explorer.workbench.labels.importing import Offer, read_labels
+from explorer.workbench.labels.merging import Comparison
+from explorer.workspaces.vet.mode import Mode
+
+PAGE = 50
+_INVITATION = (
+    "Give a table with the columns id and score, such as a colleague saved with Export. Nothing"
+    " changes until you press Merge."
+)
+
+
+class Merging(Mode):
+    shows_object = True
+    ranks = False
+
+    def __init__(self, space: Any, scene: Scene) -> None:
+        super().__init__(space, scene)
+        bench = self.bench
+        self._offer: Offer | None = None
+        self._found: Comparison | None = None
+        self._kept: set[int] = set()  # disputed rows whose own score was confirmed
+        self._open: list[int] = []
+        self._object = CurrentObject(scene, choice=space.choice)
+        self._words, self._disputes = Text(), Grid("Disagreements", self.pick)
+        upload = Upload(home_folder(bench.home) / "uploads", self._read, self._refuse)
+        self._merge_form = Form(
+            Button(
+                "Merge",
+                lambda: bench.marks.bring_in(self._additions()),
+                "Add their labels of new objects, and their tags and notes where you agree.",
+                primary=True,
+                enabled=lambda: bool(self._additions()),
+            )
+        )
+        lower = row(card(upload, self._words, self._merge_form), (card(self._disputes), 2))
+        self.view = column(row(*self._object.charts), lower)
+        scene.follow(self._compare, (bench.marks, "changed"), (space, "page"))
+        scene.follow(self._mark, (bench, "current"))
+
+    def items(self) -> list[Item]:
+        bench = self.bench
+
+        def disputed() -> bool:
+            return bench.current in self._open
+
+        return [
+            Heading("Disagreements"),
+            Note("Your score stands until you take theirs."),
+            Button("Keep mine", self._keep, "Keep your score for this object.", enabled=disputed),
+            Button(
+                "Take theirs",
+                lambda: self._concede([bench.current]),
+                "Give this object their score, with the tags and notes of both.",
+                enabled=disputed,
+            ),
+            Button(
+                "Take all theirs",
+                lambda: self._concede(self._open),
+                "Take their score for every object still listed, as one step to undo.",
+                enabled=lambda: bool(self._open),
+            ),
+            Button("Undo", bench.scoring.undo, "Take back your last step (u)."),
+            *self.pager(lambda: len(self._open), PAGE),
+        ]
+
+    def _additions(self) -> dict[int, Label]:
+        return self._found.additions() if self._found else {}
+
+    def _read(self, path: Path) -> None:
+        def done(offer: Offer) -> None:
+            self._offer, self._kept, self.space.page = offer, set(), 0
+            self._compare()
+            self.step(0)
+
+        data = self.bench.base
+        self.bench.jobs.submit(
+            "import labels",
+            lambda _: read_labels(path, data),
+            title="Reading the labels",
+            done=done,
+            failed=self._refuse,
+        )
+
+    def _refuse(self, message: str) -> None:
+        self._offer = None
+        self._compare()
+        self._words.show(Line(message, "error"))
+
+    def _keep(self) -> None:
+        self._kept.add(self.bench.current)
+        self._compare()
+        self.step(0)
+
+    def _concede(self, rows: list[int]) -> None:
+        if self._found is None:
+            raise InputError("Give a file of labels first.")
+        self.bench.marks.bring_in(self._found.concessions(rows))
+        self.step(0)
+
+    def _compare(self) -> None:
+        offer, own = self._offer, self.bench.marks.labels
+        self._found = found = offer and Comparison.of(offer, own)
+        self._open = [row for row in found.disputed if row not in self._kept] if found else []
+        self.rows = rows = self.page_of(self._open, PAGE)
+        theirs = offer.labels if offer else {}
+        self._words.show(Line(found.sentence) if found else Line(_INVITATION, "quiet"))
+        self._disputes.show(
+            ["id", "yours", "theirs", "by", "they say", "you say"],
+            [
+                (
+                    id,
+                    own[row].score,
+                    theirs[row].score,
+                    theirs[row].reviewer,
+                    _said(theirs[row]),
+                    _said(own[row]),
+                )
+                for id, row in zip(self.bench.base.ids_at(rows), rows, strict=True)
+            ],
+            keys=rows,
+            empty="No disagreement is left." if found else "Disagreements will be listed here.",
+        )
+        self._merge_form.refresh()
+        self._mark()
+
+    def _mark(self) -> None:
+        self._disputes.mark(self.bench.current)
+        self.space.form.refresh()
+
+
+def _said(label: Label) -> str:
+    return "; ".join(filter(None, [*label.tags, label.note]))

@@ -1,0 +1,61 @@
+"""What the modes of Vet have in common."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from explorer.plots.controls import Button, Item
+from explorer.plots.scene import Scene
+from explorer.workbench.bench import Workbench
+from explorer.workbench.runs import Run
+
+
+class Mode:
+    """Made when first shown. Its settings are parameters of `space`, the workspace."""
+
+    shows_object: ClassVar[bool] = False
+    ranks: ClassVar[bool] = True  # whether the detector's controls belong beside it
+
+    view: Any
+
+    def __init__(self, space: Any, scene: Scene) -> None:
+        self.space, self.scene = space, scene
+        self.bench: Workbench = scene.bench
+        self.rows: list[int] = []  # those on show, which the keys step through
+
+    def items(self) -> list[Item]:
+        return []
+
+    def runs(self) -> list[Run]:
+        """Those to keep up to date, besides the detector."""
+        return []
+
+    def step(self, by: int) -> None:
+        if self.rows:
+            here = self.bench.current
+            place = self.rows.index(here) + by if here in self.rows else 0
+            self.bench.current = self.rows[min(max(place, 0), len(self.rows) - 1)]
+
+    def scored(self) -> None:
+        """The current object has just been given a score."""
+
+    def pick(self, row: int) -> None:
+        self.bench.current = row
+
+    def pager(self, total: Callable[[], int], size: int, **common: Any) -> Sequence[Item]:
+        """Buttons that turn `space.page` through `total` rows."""
+        space = self.space
+        return [
+            Button(
+                label,
+                lambda step=step: setattr(space, "page", space.page + step),  # type: ignore[misc]
+                f"Show the {size} {which} these.",
+                enabled=lambda step=step: 0 <= (space.page + step) * size < total(),  # type: ignore[misc]
+                **common,
+            )
+            for label, step, which in (("‹ Page", -1, "before"), ("Page ›", 1, "after"))
+        ]
+
+    def page_of(self, rows: Any, size: int) -> list[int]:
+        """The rows on `space.page`, or on the last page if there are no longer that many."""
+        page = min(self.space.page, max(len(rows) - 1, 0) // size)
+        return [int(row) for row in rows[page * size : (page + 1) * size]]

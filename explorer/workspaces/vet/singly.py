@@ -1,0 +1,80 @@
+"""One object at a time, from the head of the queue."""
+
+import itertools
+from typing import Any
+
+from explorer.plots.controls import Button, Heading, Item
+from explorer.plots.current import CurrentObject
+from explorer.plots.finds import FindsCurve, mark_labelled
+from explorer.plots.grid import Grid
+from explorer.plots.layout import card, column, row
+from explorer.plots.scatter import RunScatter, run_message
+from explorer.plots.scene import Scene
+from explorer.plots.stability import stability_run
+from explorer.workbench.runs import Run
+from explorer.workspaces.vet.mode import Mode
+
+COMING = 6
+
+
+class Singly(Mode):
+    shows_object = True
+
+    def __init__(self, space: Any, scene: Scene) -> None:
+        super().__init__(space, scene)
+        bench = self.bench
+        self._object = CurrentObject(scene, choice=space.choice)
+        self._queue = Grid("Queue", self.pick)
+        self._pca = bench.run("pca", choice=space.choice)
+        where = RunScatter(scene, "Map", whole=True)
+        where.track(self._pca, "c1", "c2")
+        mark_labelled(scene, where, self._pca)
+        lower = row((card(self._queue), 1.7), where, FindsCurve(scene))
+        self.view = column((row(*self._object.charts), 4), (lower, 3))
+        scene.follow(
+            self._list,
+            (bench, "current", "staleness"),
+            (bench.marks, "changed"),
+            (space.lineup, "changed"),
+            (space, "progressed"),
+        )
+
+    def items(self) -> list[Item]:
+        display = self._object.controls(more=True)
+        return [
+            Button("Previous", lambda: self.step(-1), "Go back to the object before (p)."),
+            Button("Next", lambda: self.step(1), "Move on without scoring (n)."),
+            Button("Undo", self.bench.scoring.undo, "Take back your last label (u)."),
+            *([Heading("Display", more=True), *display] if display else []),
+        ]
+
+    def runs(self) -> list[Run]:
+        return [self._pca]
+
+    def step(self, by: int) -> None:
+        if by > 0:
+            self.space.lineup.next()
+        else:
+            self.space.lineup.previous()
+
+    def scored(self) -> None:
+        self.step(1)
+
+    def _list(self) -> None:
+        bench, lineup, run = self.bench, self.space.lineup, self.space.ranker
+        scores = run.latest("score")
+        if scores is None or run.state == "failed" or not lineup.ready:
+            self._queue.show([], [], empty=run_message(run) or "Lining up the objects…")
+            return
+        rows = [bench.current, *itertools.islice(lineup.waiting(), COMING)]
+        columns = {
+            "queue": ["now", *(f"+{step}" for step in range(1, len(rows)))],
+            "id": bench.base.ids_at(rows),
+            "why": [lineup.reason(row) for row in rows],
+            "score": [f"{scores[row]:.3g}" for row in rows],
+        }
+        check = stability_run(bench, run)
+        if check.state == "done" and (stability := check.latest("stability")) is not None:
+            columns["stable"] = [f"{stability[row]:.0%}" for row in rows]
+        cells = zip(*columns.values(), strict=True)
+        self._queue.show(list(columns), cells, keys=rows, current=bench.current)
