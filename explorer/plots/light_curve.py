@@ -1,15 +1,19 @@
 """One light curve: points with error bars by band, folded if a period is known."""
 
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import param
 
 from explorer.data.objects import LightCurve
 from explorer.plots.chart import Chart
-from explorer.plots.colours import BLUE, CATEGORIES, GREEN, ORANGE, PINK, RED
+from explorer.plots.colours import BLUE, CATEGORIES, CURRENT, GREEN, ORANGE, PINK, RED
 from explorer.plots.controls import Control, Item
 from explorer.plots.spans import extent
+
+if TYPE_CHECKING:
+    from explorer.methods.periods.model import Model
 
 _USUAL = {
     "u": CATEGORIES[6],
@@ -22,6 +26,7 @@ _USUAL = {
     "z": PINK,
 }
 MOST_BARS = 3000
+MOST_POINTS = 20_000
 
 
 def band_colours(bands: np.ndarray) -> dict[str, str]:
@@ -40,6 +45,17 @@ def phases(curve: LightCurve, period: float) -> np.ndarray:
     return (curve.time - curve.time[0]) / period % 1
 
 
+def _thinned(curve: LightCurve) -> LightCurve:
+    """The first point and a random sample: an even one could beat against the period."""
+    if len(curve.time) <= MOST_POINTS:
+        return curve
+    others = np.random.default_rng(0).choice(len(curve.time) - 1, MOST_POINTS - 1, replace=False)
+    rows = np.append(0, np.sort(others) + 1)
+    error = None if curve.error is None else curve.error[rows]
+    time, value, band = curve.time[rows], curve.value[rows], curve.band[rows]
+    return replace(curve, time=time, value=value, error=error, band=band)
+
+
 class LightCurvePlot(param.Parameterized):
     folded = param.Boolean(
         default=True, label="Fold", doc="Fold the curve on its period, where one is known."
@@ -51,8 +67,9 @@ class LightCurvePlot(param.Parameterized):
         self.chart.legend.orientation = "horizontal"
         self._curve: LightCurve | None = None
         self._period: float | None = None
+        self._model: Model | None = None
         self._layers: list[str] = []
-        self.param.watch(lambda _: self.show(self._curve, self._period), "folded")
+        self.param.watch(lambda _: self.show(self._curve, self._period, self._model), "folded")
 
     def __panel__(self) -> Any:
         return self.chart.pane
@@ -60,25 +77,47 @@ class LightCurvePlot(param.Parameterized):
     def controls(self, more: bool = False) -> list[Item]:
         return [Control(self, "folded", more=more)]
 
-    def show(self, curve: LightCurve | None, period: float | None = None) -> None:
-        self._curve, self._period, chart = curve, period, self.chart
+    def show(
+        self, curve: LightCurve | None, period: float | None = None, model: "Model | None" = None
+    ) -> None:
+        """A `model` is drawn over the folded points."""
+        self._curve, self._period, self._model, chart = curve, period, model, self.chart
         if curve is None or not len(curve.time):
             chart.hide()
             chart.say("This object has no usable light curve.")
             return
         period = period if self.folded else None
+        total, curve = len(curve.time), _thinned(curve)
         x = phases(curve, period) if period else curve.time - np.floor(curve.time[0])
         self._draw_bands(curve, x)
+        self._draw_model(curve, model if period else None)
+        sample = f"{len(x):,} of {total:,} points" if len(x) < total else ""
         what = "magnitude" if curve.magnitudes else f"flux [{curve.unit}]" if curve.unit else "flux"
         chart.say("")
         chart.label(
-            f"{chart.figure.name} · {period:.7g} d" if period else chart.figure.name,
+            " · ".join(filter(None, [chart.figure.name, period and f"{period:.7g} d", sample])),
             "phase" if period else f"days since {np.floor(curve.time[0]):.0f}",
             what,
         )
         low, high = extent(curve.value, flip=curve.magnitudes, pad=0.08)
         headroom = 0.15 * (high - low) * (len(self._layers) > 2)  # for the legend
         chart.frame((-0.02, 1.02) if period else extent(x), (low, high + headroom))
+
+    def _draw_model(self, curve: LightCurve, model: "Model | None") -> None:
+        if model is None:
+            self.chart.hide("model")
+            return
+        phase, colours = np.linspace(0, 1, 201), band_colours(curve.band)
+        bands = [band for band in model.bands if band in colours]
+        self.chart.draw(
+            "model",
+            "multi_line",
+            xs=[phase] * len(bands),
+            ys=[model.at(curve.time[0] + model.period * phase, band) for band in bands],
+            line_color=[colours[band] if len(colours) > 1 else CURRENT for band in bands],
+            line_width=1.5,
+            level="guide",
+        )
 
     def _draw_bands(self, curve: LightCurve, x: np.ndarray) -> None:
         colours, layers = band_colours(curve.band), []

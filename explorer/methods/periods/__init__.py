@@ -1,0 +1,1 @@
+"""Lomb-Scargle periods. Times are in days, and frequencies in cycles per day."""

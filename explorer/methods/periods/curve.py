@@ -1,0 +1,125 @@
+"""A light curve as the period methods take it: band by band, in units of order one."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from explorer.errors import InputError
+
+FEWEST_POINTS = 8
+
+
+class NoPeriod(InputError):
+    """This curve cannot have a period. The message is a short reason."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Band b is the points `starts[b]:starts[b + 1]`, and the best-sampled band comes first.
+
+    A measurement was `means[b] + scales[b] * value` at `epoch + time`.
+    """
+
+    time: np.ndarray
+    value: np.ndarray
+    variance: np.ndarray
+    starts: np.ndarray
+    bands: tuple[str, ...]
+    means: np.ndarray
+    scales: np.ndarray
+    epoch: float
+    left_out: int = 0  # points in bands that do not vary
+
+    @cached_property
+    def span(self) -> float:
+        return float(np.ptp(self.time))
+
+    @cached_property
+    def parts(self) -> list[slice]:
+        return [slice(a, b) for a, b in zip(self.starts[:-1], self.starts[1:], strict=True)]
+
+    @cached_property
+    def clipped(self) -> np.ndarray:
+        return np.concatenate([_clip(self.value[part]) for part in self.parts])
+
+    def first(self, count: int) -> "Curve":
+        """Only the `count` best-sampled bands."""
+        if count >= len(self.bands):
+            return self
+        end = self.starts[count]
+        return replace(
+            self,
+            time=self.time[:end],
+            value=self.value[:end],
+            variance=self.variance[:end],
+            starts=self.starts[: count + 1],
+            bands=self.bands[:count],
+            means=self.means[:count],
+            scales=self.scales[:count],
+        )
+
+    def for_harmonics(self, harmonics: int) -> "Curve":
+        """The bands with enough points for each to have a series of this length of its own."""
+        count = np.count_nonzero(np.diff(self.starts) > 2 * harmonics + 2)
+        if not count:
+            raise NoPeriod(f"too few points: a band needs {2 * harmonics + 3}")
+        return self.first(int(count))
+
+
+def prepare(
+    time: np.ndarray,
+    value: np.ndarray,
+    error: np.ndarray | None = None,
+    band: np.ndarray | None = None,
+) -> Curve:
+    """From finite points with positive errors, in any order. Without errors all weigh the same."""
+    time, value = np.asarray(time, float), np.asarray(value, float)
+    if len(np.unique(time)) < FEWEST_POINTS:
+        raise NoPeriod(f"too few points: {FEWEST_POINTS} different times are needed")
+    groups = _varying_bands(time, value, band)
+    rows, sizes = np.concatenate(list(groups.values())), [len(g) for g in groups.values()]
+    if len(rows) - len(groups) + 1 < FEWEST_POINTS:
+        raise NoPeriod("too few points in bands that vary")
+    typical = [_clip(value[group]) for group in groups.values()]
+    means, scales = np.array([[each.mean(), each.std()] for each in typical]).T.copy()
+    scale = np.repeat(scales, sizes)
+    sigma = scales.min() if error is None else np.asarray(error, float)[rows]
+    epoch = (time.min() + time.max()) / 2
+    return Curve(
+        time[rows] - epoch,
+        (value[rows] - np.repeat(means, sizes)) / scale,
+        (sigma / scale) ** 2,
+        np.cumsum([0, *sizes]),
+        tuple(groups),
+        means,
+        scales,
+        float(epoch),
+        len(time) - len(rows),
+    )
+
+
+def _varying_bands(
+    time: np.ndarray, value: np.ndarray, band: np.ndarray | None
+) -> dict[str, np.ndarray]:
+    order = np.argsort(time, kind="stable")
+    if band is None:
+        groups = {"": order}
+    else:
+        band = np.asarray(band)[order]
+        groups = {str(name): order[band == name] for name in sorted(set(band.tolist()))}
+    varying = [
+        (name, rows)
+        for name, rows in groups.items()
+        if np.ptp(value[rows]) > 1e-13 * abs(value[rows[0]]) and time[rows[-1]] > time[rows[0]]
+    ]
+    if not varying:
+        raise NoPeriod("no variation")
+    return dict(sorted(varying, key=lambda pair: -len(pair[1])))
+
+
+def _clip(value: np.ndarray) -> np.ndarray:
+    """Wild points drawn in, to 3.3σ if the rest were Gaussian. An eclipse keeps its sign."""
+    ranked, tail = np.sort(value), max(len(value) // 20, len(value) >= FEWEST_POINTS)
+    low, high = ranked[int(tail)], ranked[-1 - tail]
+    return value.clip(1.5 * low - 0.5 * high, 1.5 * high - 0.5 * low) if high > low else value

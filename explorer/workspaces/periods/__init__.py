@@ -1,0 +1,5 @@
+"""Periods: the current object's periodogram and fold, beside every object's period."""
+
+from explorer.workspaces.periods.space import Space
+
+__all__ = ["Space"]
