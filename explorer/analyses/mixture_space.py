@@ -126,8 +126,9 @@ def mixture_space(
         return MixtureSpace(data, features, names, features.values, None, errors, features.notes)
     values, notes = features.filled()
     count = min(PRINCIPAL, len(values))
-    axes = pca.fit(values, count, pca.wildness_weights(values), stage(progress, 0.5, 0.8))
-    reduced = pca.project(values, axes, stage(progress, 0.8, 1))[0]
+    axes = pca.fit(values, count, pca.wildness_weights(values), stage(progress, 0.5, 1))
+    # BLAS rounds a row differently by its position, and equal rows must stay equal.
+    reduced = np.einsum("ij,kj->ik", values, axes.components) - axes.components @ axes.mean
     note = (
         f"{len(features.names):,} features are more than a mixture can fit ({MOST_DIMENSIONS}), so"
         f" it uses their first {count} principal components, which hold"

@@ -26,7 +26,7 @@ def count_limits(data: Dataset, name: str) -> int:
 
 def shifts(data: Dataset, text: str) -> Shifts:
     """How far the expression moves when each of its columns that has errors moves by 1σ."""
-    errors = {name: data.error_of(name) for name in sorted(names_in(data, text))}
+    errors = {name: _usable(data.error_of(name)) for name in sorted(names_in(data, text))}
     return {
         name: error if name == text else _shift(data, text, name, error)
         for name, error in errors.items()
@@ -63,6 +63,11 @@ def _covariance(data: Dataset, one: Shifts, other: Shifts) -> np.ndarray:
                 product = np.multiply(one[first], other[second], dtype=float)
                 total += np.nan_to_num(data.column(name)) * product
     return total
+
+
+def _usable(error: np.ndarray | None) -> np.ndarray | None:
+    """A negative error is a catalogue's way of saying that there is none."""
+    return None if error is None else np.where(error < 0, np.nan, error)
 
 
 def _detected(data: Dataset, name: str) -> np.ndarray:

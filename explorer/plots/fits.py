@@ -8,6 +8,7 @@ import numpy as np
 from explorer.methods.regression.validation import Validation
 from explorer.plots.chart import Chart
 from explorer.plots.colours import GREEN, GREY, ORANGE, PINK
+from explorer.plots.overlay import Overlay
 from explorer.plots.places import Places
 from explorer.plots.points import PointPlot
 from explorer.plots.scene import Scene
@@ -26,7 +27,7 @@ class FitPlot(PointPlot):
 
     def __init__(self, scene: Scene, penalty: str) -> None:
         super().__init__(scene, FIT_NAMES[penalty])
-        self._colour = FIT_COLOURS[penalty]
+        self._colour, self._overlay = FIT_COLOURS[penalty], Overlay(self.chart)
 
     def show_points(self, places: Places, error: np.ndarray | None) -> None:
         self.show(places)
@@ -41,14 +42,13 @@ class FitPlot(PointPlot):
 
     def show_fit(self, grid: np.ndarray, fit: Fit) -> None:
         curve, error = fit["curve"], fit["curve_error"]
-        # On the overlay, a new curve does not redraw the points beneath it.
-        style = {"color": self._colour, "level": "overlay"}
         if error is None:
             self.chart.hide("band")
         else:
             edges = {"y1": self._near(curve - error), "y2": self._near(curve + error)}
-            self.chart.draw("band", "varea", x=grid, alpha=0.28, **edges, **style)
-        self.chart.draw("curve", "line", x=grid, y=self._near(curve), line_width=2, **style)
+            self._overlay.draw("band", "varea", x=grid, alpha=0.25, color=self._colour, **edges)
+        line = {"x": grid, "y": self._near(curve), "color": self._colour}
+        self._overlay.draw("curve", "line", line_width=2, **line)
 
     def clear(self) -> None:
         self.show(None)
@@ -97,7 +97,9 @@ class ValidationPlot:
     def __init__(self, name: str = "Error against λ") -> None:
         self.chart = Chart(name, "λ", "χ² per point", x_log=True, y_log=True, legend="top_left")
         for label, dash in (("cross-validated", "solid"), ("training", "dashed")):
-            self.chart.draw(label, "line", x=[], y=[], color=GREY, line_dash=dash, legend=label)
+            key = {"color": GREY, "line_dash": dash, "line_width": 2, "legend": label}
+            self.chart.draw(label, "line", x=np.ones(1), y=np.ones(1), **key)
+        self._overlay = Overlay(self.chart)
 
     def __panel__(self) -> Any:
         return self.chart.pane
@@ -120,8 +122,8 @@ class ValidationPlot:
 
     def mark(self, strengths: Mapping[str, float]) -> None:
         for penalty, strength in strengths.items():
-            style = {"line_color": FIT_COLOURS[penalty], "line_width": 1.5, "level": "overlay"}
-            self.chart.draw(f"{penalty} λ", "vspan", x=np.array([strength or np.nan]), **style)
+            style = {"line_color": FIT_COLOURS[penalty], "line_width": 1.5, "line_dash": "dotted"}
+            self._overlay.draw(f"{penalty} λ", "vspan", x=np.array([strength or np.nan]), **style)
 
     def clear(self) -> None:
         self.chart.hide(*(name for name in self.chart.layers if name.startswith(tuple(FIT_NAMES))))

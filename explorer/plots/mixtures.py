@@ -1,6 +1,7 @@
 """Plots of a Gaussian mixture: a sample under its ellipses, and BIC against component count."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,10 @@ from bokeh.models import LinearColorMapper
 from explorer.methods.mixtures.model import Mixture, ellipses
 from explorer.plots.chart import Chart, refill
 from explorer.plots.colours import BLUE, CATEGORIES, CURRENT, GREY, category_colour
+from explorer.plots.overlay import Overlay
 from explorer.plots.spans import extent
 
 MOST_SAMPLED = 2000
-_MARK = {"line_color": CURRENT, "level": "overlay"}
 
 
 class MixturePlot:
@@ -57,34 +58,30 @@ class MixturePlot:
         self.chart.draw("components", "multi_line", xs=xs, ys=ys, line_color=colours, line_width=2)
 
 
-def mark_position(
-    chart: Chart,
-    position: np.ndarray,
-    covariance: np.ndarray,
-    pair: tuple[int, int],
-    origin: np.ndarray | None = None,
-) -> None:
-    """One object's 2σ ellipse; with an `origin`, also its place, and a line from there to it."""
-    x, y = _outlines(position[None], covariance[None], pair)[0]
-    chart.draw("2σ", "line", x=x, y=y, line_width=1.5, **_MARK)
-    if origin is not None:
-        x, y = (np.array([origin[j], position[j]]) for j in pair)
-        chart.draw("shift", "line", x=x, y=y, line_width=1.5, **_MARK)
-        chart.draw(
-            "measured",
-            "scatter",
-            x=x[:1],
-            y=y[:1],
-            size=14,
-            fill_color=None,
-            line_width=2.5,
-            **_MARK,
-        )
-        chart.draw("denoised", "scatter", x=x[1:], y=y[1:], size=7, fill_color=CURRENT, **_MARK)
+class PositionMark:
+    """One object's 2σ ellipse; given an `origin`, also its place and a line from there to it."""
 
+    def __init__(self, chart: Chart) -> None:
+        self._overlay = Overlay(chart)
 
-def unmark_position(chart: Chart) -> None:
-    chart.hide("2σ", "shift", "measured", "denoised")
+    def show(
+        self,
+        position: np.ndarray,
+        covariance: np.ndarray,
+        pair: tuple[int, int],
+        origin: np.ndarray | None = None,
+    ) -> None:
+        draw = partial(self._overlay.draw, line_color=CURRENT, line_width=1.5)
+        x, y = _outlines(position[None], covariance[None], pair)[0]
+        draw("2σ", "line", x=x, y=y)
+        if origin is not None:
+            x, y = (np.array([origin[j], position[j]]) for j in pair)
+            draw("shift", "line", x=x, y=y)
+            draw("measured", "scatter", x=x[:1], y=y[:1], size=14, fill_color=None, line_width=2.5)
+            draw("denoised", "scatter", x=x[1:], y=y[1:], size=6, fill_color=CURRENT)
+
+    def hide(self) -> None:
+        self._overlay.chart.hide("2σ", "shift", "measured", "denoised")
 
 
 class BicPlot:
@@ -92,6 +89,7 @@ class BicPlot:
 
     def __init__(self, name: str = "BIC") -> None:
         self.chart = Chart(name, "components", "BIC above the lowest")
+        self._overlay = Overlay(self.chart)
 
     def __panel__(self) -> Any:
         return self.chart.pane
@@ -111,7 +109,7 @@ class BicPlot:
         self.chart.frame((0.5, most + 0.5), extent(np.append(1.4 * later, [0, 10])))
 
     def mark(self, count: int) -> None:
-        self.chart.draw("chosen", "vspan", x=np.array([float(count)]), line_width=1.5, **_MARK)
+        self._overlay.draw("chosen", "vspan", x=np.array([float(count)]), line_color=CURRENT)
 
 
 def _outlines(means: np.ndarray, covariances: np.ndarray, pair: tuple[int, int]) -> np.ndarray:

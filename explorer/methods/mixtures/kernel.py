@@ -15,7 +15,13 @@ LANES = 64
 _FAST = {"contract", "reassoc", "nsz"}
 _TAYLOR = tuple(1 / math.factorial(n) for n in range(14, -1, -1))
 _NEGLIGIBLE = -256.0
-_helper = njit(fastmath=_FAST, error_model="numpy", forceinline=True)
+_helper = njit(
+    fastmath=_FAST,
+    error_model="numpy",
+    forceinline=True,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+)
 
 
 @_helper

@@ -13,7 +13,12 @@ from numba import njit
 _DEPENDENT = 1e-11  # a column that adds less than this share of its length cannot join
 _STEPS_PER_COLUMN = 200
 _SLACK = 0.01  # of λ
-_helper = njit(fastmath={"reassoc", "contract"}, error_model="numpy")
+_helper = njit(
+    fastmath={"reassoc", "contract"},
+    error_model="numpy",
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+)
 
 
 def lasso_path(

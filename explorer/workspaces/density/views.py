@@ -11,7 +11,7 @@ from explorer.analyses.mixture_space import MixtureSpace
 from explorer.analyses.mixtures import mixture_of
 from explorer.analyses.xd import ExtremeDeconvolution
 from explorer.plots.batch import unhurried
-from explorer.plots.mixtures import MixturePlot, mark_position, unmark_position
+from explorer.plots.mixtures import MixturePlot, PositionMark
 from explorer.plots.places import Places, runs_backwards
 from explorer.plots.points import PointPlot
 from explorer.plots.scatter import run_message
@@ -48,6 +48,8 @@ class DensityViews(param.Parameterized):
         self._scene, self._xd, self._pair = scene, xd, pair
         self.measured = PointPlot(scene, "Measured")
         self.deconvolved, self.plain = MixturePlot("Deconvolved"), MixturePlot("Plain mixture")
+        self._error = PositionMark(self.measured.chart)
+        self._posterior = PositionMark(self.deconvolved.chart)
         self._drawn: dict[object, tuple[object, ...]] = {}
         shared = self.measured.chart.figure
         for plot, run in ((self.deconvolved, xd), (self.plain, gmm)):
@@ -120,13 +122,11 @@ class DensityViews(param.Parameterized):
         self.denoised = found
         pair = self._pair(list(found.names)) if found else (0, 0)
         if found is None or pair[0] == pair[1]:
-            unmark_position(self.measured.chart)
-            unmark_position(self.deconvolved.chart)
-            return
-        mark_position(self.measured.chart, found.measured, found.noise, pair)
-        mark_position(
-            self.deconvolved.chart, found.position, found.covariance, pair, found.measured
-        )
+            self._error.hide()
+            self._posterior.hide()
+        else:
+            self._error.show(found.measured, found.noise, pair)
+            self._posterior.show(found.position, found.covariance, pair, found.measured)
 
 
 def _space(run: Run) -> Callable[[], MixtureSpace]:

@@ -15,6 +15,7 @@ from explorer.workspaces.base import Workspace
 from explorer.workspaces.fit.views import PENALISED, FitViews
 
 _STRENGTHS = [f"{penalty}_strength" for penalty in PENALISED]
+_RESIDUALS = {"plain": "none", "ridge": "ridge", "Lasso": "lasso"}
 _DECADES = 6  # of each λ slider, on either side of the first best value
 
 
@@ -86,7 +87,7 @@ class Space(Workspace):
                 "Set each λ to the one that best predicts points left out of the fit.",
                 primary=True,
             ),
-            Control(analysis, "penalty", label="Residuals of"),
+            Control(analysis, "penalty", label="Residuals of", options=_RESIDUALS),
             *(Note(lambda penalty=penalty: self._quality(penalty)) for penalty in FIT_NAMES),  # type: ignore[misc]
             *run_controls(self.bench, self.run, skip=analysis.settings()),
         ]
