@@ -89,7 +89,10 @@ class KSC(Partition):
         named = [*chosen(data, self.features), *self.full, *self.partial]
         wanted = self.features if named == [PIXELS] else named
         features = prepare(data, wanted, self.scaling, progress=progress)
-        partial = gaps.partly_observed(features.values) | np.isin(features.names, self.partial)
+        blank = len(data) - len(features.rows) if features.pixels is None else 0
+        partial = gaps.partly_observed(features.values, blank) | np.isin(
+            features.names, self.partial
+        )
         partial &= ~np.isin(features.names, self.full)
         if partial.all():
             raise InputError(

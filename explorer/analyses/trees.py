@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -18,7 +19,8 @@ MOST_SECONDS = 900
 MOST_MATRIX_BYTES = 2**30
 _PLACING_SECONDS = 300
 _CELLS_AT_ONCE = 4_000_000
-_kept = Memo(2**30)
+_recent = Memo(2**30)
+_alive: "WeakValueDictionary[str, Grown]" = WeakValueDictionary()  # recent, or in a result
 
 
 class Objects(NamedTuple):
@@ -43,7 +45,8 @@ class Grown:
         self.rows = rows  # (n,) of the dataset, for each object of the tree
         self.places = places  # for each row of the dataset; -1 if it has none
         self.weights = np.bincount(places[places >= 0]) if len(rows) < len(places) else None
-        _kept.put(key, self, min(_kept.limit, tree.nbytes + rows.nbytes + places.nbytes))
+        _recent.put(key, self, min(_recent.limit, tree.nbytes + rows.nbytes + places.nbytes))
+        _alive[key] = self
 
     def __reduce__(self) -> tuple[type, tuple]:
         return Grown, (self.key, self.tree, self.rows, self.places, self.notes)
@@ -57,7 +60,7 @@ class Grown:
 
 
 def recall(key: str) -> Grown | None:
-    return _kept.get(key)
+    return _alive.get(key)
 
 
 def spaces_of(data: Dataset) -> list[str]:

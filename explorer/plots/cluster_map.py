@@ -8,7 +8,7 @@ from explorer.analyses.trees import Grown, located
 from explorer.data.dataset import Dataset
 from explorer.data.features import PIXELS, chosen
 from explorer.methods.clusters.kmeans import means
-from explorer.plots.colours import GREY, category_colour
+from explorer.plots.colours import CURRENT, GREY, category_colour
 from explorer.plots.places import Places, places_of
 from explorer.plots.points import MARKERS, PointPlot
 from explorer.plots.raster import Raster, Viewport, shade_lines
@@ -16,6 +16,8 @@ from explorer.plots.scatter import run_message
 from explorer.plots.scene import Scene
 from explorer.workbench.features import FeatureChoice
 from explorer.workbench.runs import Run
+
+_FEW_EDGES = 1500  # more would hide the points' colours, so they go beneath
 
 
 class ClusterMap(PointPlot):
@@ -108,8 +110,14 @@ class CentreMap(ClusterMap):
     def _draw_centres(self, path: np.ndarray) -> None:
         colours = [category_colour(number) for number in range(path.shape[1])]
         x, y = path.T
-        self.chart.draw("paths", "multi_line", xs=list(x), ys=list(y), color="black", level="guide")
-        look = {"marker": "diamond", "size": 18, "line_color": "black", "level": "guide"}
+        self.chart.draw("paths", "multi_line", xs=list(x), ys=list(y), color=CURRENT, level="guide")
+        look = {
+            "marker": "diamond",
+            "size": 22,
+            "line_color": "black",
+            "line_width": 2,
+            "level": "guide",
+        }
         self.chart.draw("centres", "scatter", x=x[:, -1], y=y[:, -1], fill_color=colours, **look)
 
 
@@ -145,10 +153,11 @@ class SpanningMap(ClusterMap):
         if isinstance(edges, Raster):
             self.chart.hide("edges")
             self.chart.draw_raster("edges image", edges, 0.6)
-            self.chart.layers["edges image"].level = "image"  # so many would hide the colours
+            self.chart.layers["edges image"].level = "image"
         else:
             self.chart.hide("edges image")
-            self.chart.draw("edges", "segment", color=GREY, level="guide", **edges)
+            layer = self.chart.draw("edges", "segment", color=GREY, **edges)
+            layer.level = "guide" if len(edges["x0"]) <= _FEW_EDGES else "image"
 
 
 def _edges(

@@ -16,6 +16,7 @@ from explorer.plots.colours import GREY, colouring
 from explorer.plots.grid import Grid
 from explorer.plots.layout import card
 from explorer.plots.scene import Scene
+from explorer.plots.spans import extent
 from explorer.plots.text import Line, Text
 
 _MOST_PROFILES = 12
@@ -33,6 +34,7 @@ class _Profiles(NamedTuple):
     x: np.ndarray
     medians: list[np.ndarray]
     colours: list[str]
+    sizeable: int  # how many of them, from the largest, the axes are fitted to
     names: tuple[str, ...]  # of the features, if they are not pixels
     labels: tuple[str, str, str]  # title, x and y
 
@@ -76,7 +78,8 @@ class ClusterProfiles:
         chart.draw("points", "scatter", fill_color=colours, **dots)
         ticks = {place: name[:18] for place, name in enumerate(found.names)}
         chart.ticks("x", ticks, slant=0.7 if sum(map(len, ticks.values())) > 80 else 0)
-        chart.fit()
+        span = extent(np.ravel(found.medians[: found.sizeable]))
+        chart.frame(extent(found.x), span, keep_zoom=True)
 
     def _fail(self, message: str) -> None:
         self.chart.hide()
@@ -96,14 +99,23 @@ def _profiles(data: Dataset, column: str, version: object, names: list[str] | No
         painted.append(GREY if colours.codes is None else colours.palette[colours.codes[first]])
     title = f"Typical members · medians of {column}"
     title += f", the {_MOST_PROFILES} largest" if numbers.max() >= _MOST_PROFILES else ""
+    sizes = np.bincount(numbers + 1)[1:]
+    sizeable = int(np.count_nonzero(sizes >= 0.01 * sizes.max(initial=0)))
     x, pixels = np.arange(features.values.shape[1]), features.pixels
     if pixels is None:
-        return _Profiles(x, medians, painted, features.names, (title, "", "σ from the mean of all"))
+        return _Profiles(
+            x, medians, painted, sizeable, features.names, (title, "", "σ from the mean of all")
+        )
     if pixels.wavelength is None:
-        return _Profiles(x, medians, painted, (), (title, "pixel", "relative flux"))
+        return _Profiles(x, medians, painted, sizeable, (), (title, "pixel", "relative flux"))
     label = "rest wavelength [Å]" if pixels.rest_frame else "wavelength [Å]"
     return _Profiles(
-        pixels.wavelength[features.kept], medians, painted, (), (title, label, "relative flux")
+        pixels.wavelength[features.kept],
+        medians,
+        painted,
+        sizeable,
+        (),
+        (title, label, "relative flux"),
     )
 
 

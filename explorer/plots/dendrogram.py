@@ -25,13 +25,6 @@ def cut_by(analysis: Any, name: str, value: float | None) -> None:
     analysis.param.update({**dict.fromkeys(CUTS), name: value})
 
 
-def ceiling(grown: Grown) -> float:
-    """The highest merge worth showing: in a spanning tree a few stragglers dwarf the rest."""
-    levels = grown.tree.levels
-    usual = 3 * levels[int(0.995 * len(levels))] if grown.tree.edges is not None else 0
-    return float(min(levels[-1], usual or np.inf)) or 1.0
-
-
 class Dendrogram:
     """Datashader draws the branches once for each zoom. A cluster is a run of leaves, so a new
     threshold only colours that image's columns afresh.
@@ -39,7 +32,8 @@ class Dendrogram:
 
     def __init__(self, scene: Scene, run: Run, name: str = "Dendrogram") -> None:
         self.chart = Chart(name, "objects, in the tree's order")
-        self._scene, self._run = scene, run
+        self._scene = scene
+        self._run: Any = run
         self._grown: Grown | None = None
         self._shaded: tuple[Branches, Raster] | None = None
         self._dragged: list[float] = []
@@ -71,19 +65,23 @@ class Dendrogram:
         if summary["threshold"] not in self._dragged:
             self._dragged = [summary["threshold"]]
             self._line.update(location=summary["threshold"], visible=True)
+            top = max(summary["tree"].tree.ceiling, summary["threshold"])
+            self.chart.frame(y=(-_FOOT * top, 1.04 * top), keep_zoom=True)
+            if self._shaded is None or self._shaded[1].viewport != self.chart.viewport():
+                self._shade()
         else:
             self._dragged = self._dragged[self._dragged.index(summary["threshold"]) :]
         self._colour()
 
     def _frame(self, grown: Grown, unit: str) -> None:
-        top, size = ceiling(grown), len(grown.tree)
+        top, size = grown.tree.ceiling, len(grown.tree)
         self.chart.label(y=f"merge distance [{unit}]")
         self.chart.frame((-0.5 - 0.01 * size, 1.01 * size - 0.5), (-_FOOT * top, 1.04 * top))
-        self._shade()
+        self._dragged = []
         self._mark_current()
 
     def _drag(self, location: float) -> None:
-        if self._dragged[-1:] != [location]:
+        if self._dragged[-1:] != [location] and self._run.analysis.is_grown(self._run.input):
             self._dragged.append(max(0.0, location))
             cut_by(self._run.analysis, "threshold", self._dragged[-1])
 
@@ -164,5 +162,5 @@ def _bars(grown: Grown, mask: np.ndarray, rows: np.ndarray | None, view: Viewpor
     share = np.bincount(bins, chosen) / np.bincount(bins)
     left = np.arange(len(share)) * step - 0.5
     seen = (share > 0) & (left + step >= view.left) & (left <= view.right)
-    depth = -_FOOT * ceiling(grown) * np.maximum(share[seen], 0.15)
+    depth = -_FOOT * grown.tree.ceiling * np.maximum(share[seen], 0.15)
     return {"left": left[seen], "right": left[seen] + step, "bottom": depth}

@@ -18,9 +18,10 @@ STRAY = 0.01
 _MOST_DONORS = 20_000
 
 
-def partly_observed(values: np.ndarray) -> np.ndarray:
-    """(d,) true for the features that lack more than a stray few values."""
-    return np.array([np.isnan(column).mean() >= STRAY for column in values.T])
+def partly_observed(values: np.ndarray, blank: int = 0) -> np.ndarray:
+    """(d,) true for features that lack more than a stray few values, `blank` more rows counted."""
+    lacking = np.array([np.count_nonzero(np.isnan(column)) for column in values.T])
+    return (lacking + blank) / (len(values) + blank) >= STRAY
 
 
 def treat(

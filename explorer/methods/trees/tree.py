@@ -48,6 +48,16 @@ class Tree:
         order[self.places] = np.arange(len(self))
         return order
 
+    @cached_property
+    def ceiling(self) -> float:
+        """The highest merge worth showing: in a large spanning tree, stragglers dwarf the rest."""
+        top = self.levels[-1]
+        if self.edges is not None:
+            sizeable = self.heights[self.sizes[self.children[:, 1]] > len(self) // 1000]
+            usual = max(sizeable.max(initial=0), self.levels[len(self) * 9 // 10 - 1])
+            top = min(top, 1.5 * usual or top)
+        return float(top) or 1.0
+
     @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in vars(self).values() if array is not None)

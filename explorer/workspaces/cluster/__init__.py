@@ -26,7 +26,7 @@ class Space(Workspace):
             "Hierarchical": "hierarchical",
             "Spanning tree": "spanning",
             "k-means": "kmeans",
-            "KSC (missing values)": "ksc",
+            "KSC": "ksc",
         },
         label="Method",
         doc="A tree of merges to cut, chains of near neighbours, k round clusters, or k clusters"

@@ -34,7 +34,7 @@ class KMeansMode(Mode):
         treatments = {title: name for name, title in TREATMENTS.items()}
         self.controls = [
             *run_controls(self.bench, self.run, skip=("missing", "iterations")),
-            Control(analysis, "missing", options=treatments, blank="median imputation"),
+            Control(analysis, "missing", options=treatments, blank="median"),
             Button(
                 "Step", self._step, "Start from random objects, and make one iteration a click."
             ),
@@ -122,7 +122,7 @@ class KscMode(Mode):
         partial = self.summary.get("partial")
         if not partial or self.bench.base.kind == "spectra":
             return self.space.x, self.space.y
-        return partial[0] if len(partial) > 1 else self.summary["full"][0], partial[-1]
+        return (partial[0], partial[1]) if partial[1:] else (self.summary["full"][0], partial[0])
 
     def _group_control(self, name: str) -> Control:
         def check(texts: list[str]) -> None:

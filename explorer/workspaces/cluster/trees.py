@@ -11,7 +11,7 @@ from explorer.analyses.hierarchical import CUTS, SHAPING
 from explorer.methods.distances import TITLES
 from explorer.plots.cluster_map import ClusterMap, SpanningMap
 from explorer.plots.controls import Button, Control, Item, Note
-from explorer.plots.dendrogram import Dendrogram, ceiling, cut_by
+from explorer.plots.dendrogram import Dendrogram, cut_by
 from explorer.plots.layout import column, row
 from explorer.plots.scene import Scene
 from explorer.plots.settings import run_controls
@@ -114,11 +114,15 @@ class TreeMode(Mode):
 
     def _cut_controls(self) -> list[Item]:
         analysis, run = self.analysis, self.run
-        ready = {"run": run, "enabled": self._has_tree}
+        ready: dict[str, Any] = {"run": run, "enabled": self._has_tree}
         return [
             _Cut(analysis, "threshold", bounds=self._heights, log=False, **ready),
             _Cut(
-                analysis, "n_clusters", bounds=lambda: (1, min(30, len(self.bench.base))), **ready
+                analysis,
+                "n_clusters",
+                bounds=(1, min(30, len(self.bench.base))),
+                more=self.name == "spanning",
+                **ready,
             ),
             Button(
                 "Cut at the largest gap",
@@ -147,7 +151,7 @@ class TreeMode(Mode):
         return self.analysis.is_grown(self.run.input)
 
     def _heights(self) -> tuple[float, float]:
-        top = ceiling(self.summary["tree"]) if self.summary else 1.0
+        top = self.summary["tree"].tree.ceiling if self.summary else 1.0
         return 0.0, float(np.format_float_scientific(1.05 * top, 2))
 
     def _is_slow(self) -> bool:
@@ -178,6 +182,8 @@ class SpanningMode(TreeMode):
             linkage="single", min_size=10 if len(self.bench.base) >= _LARGE else 1
         )
         self.default_cut()
+        if self.bench.base.kind == "table" and "comoving" in trees.spaces_of(self.bench.base):
+            self.analysis.space = "comoving"
         super().begin()
 
     def default_cut(self) -> None:
