@@ -11,6 +11,7 @@ _PUBLIC = {
     "run": ("explorer.analyses.registry", "run"),
     "Dataset": ("explorer.data.dataset", "Dataset"),
     "Result": ("explorer.analyses.base", "Result"),
+    "show": ("explorer.shell.notebook", "show"),
     "Vetting": ("explorer.workbench.vetting", "Vetting"),
 }
 

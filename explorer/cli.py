@@ -52,10 +52,14 @@ def app(
 ) -> None:
     """Start the app on 127.0.0.1: explorer [SOURCE] [--port N] [--no-browser] [--home DIR]"""
     if source is not None:
+        from explorer.workbench.saved.format import is_saved_work, read_work
         from explorer.workbench.sources import open_shared
 
-        with _progress(f"Opening {source}") as progress:
-            open_shared(source, progress)
+        if is_saved_work(source):
+            read_work(Path(source))
+        else:
+            with _progress(f"Opening {source}") as progress:
+                open_shared(source, progress)
 
     from explorer.shell.server import serve
 
@@ -90,7 +94,7 @@ def run(
     from explorer.analyses import registry
     from explorer.data.export import write_table
 
-    _check_output(out, source, overrides)
+    _check_output(out, source, _options(overrides))
     given = registry.parse_settings(analysis, assignments or [])
     settings = registry.create(analysis, **given).settings()
     data = _open(source, overrides)
@@ -121,7 +125,7 @@ def labels(
     from explorer.data.export import write_table
     from explorer.workbench.labels import LabelSet, label_set_names
 
-    _check_output(out, source, overrides)
+    _check_output(out, source, _options(overrides))
     data = _open(source, overrides)
     label_set = LabelSet(data, name, home)
     if adopt is not None:
@@ -135,6 +139,35 @@ def labels(
         others = [other for other in label_set_names(data, home) if other not in (name, "default")]
         hint = f" Try --name with one of: {', '.join(others)}." if others else ""
         _say(f"The set {name!r} in {home_folder(home)} has none for {data.name}.{hint}")
+
+
+@commands.command()
+def replay(
+    saved_work: Annotated[Path, typer.Argument(metavar="SAVED_WORK", help="A .json file.")],
+    out: Out,
+    source: Annotated[
+        str | None, typer.Option("--source", metavar="SOURCE", help="Where the data has moved to.")
+    ] = None,
+) -> None:
+    """Recompute saved work, and write each object's id and results."""
+    from explorer.data.export import write_table
+    from explorer.data.opening import open_source
+    from explorer.data.options import absolute
+    from explorer.workbench.saved import replay as replaying
+    from explorer.workbench.saved.format import moved_to, read_work
+
+    work = read_work(saved_work)
+    work = moved_to(work, absolute(source)) if source else work
+    path, options = work["source"]["path"], work["source"]["options"]
+    if replaying.is_missing(work):
+        raise InputError(f"{saved_work} needs {path}, which is not there. Name it with --source.")
+    _check_output(out, path, options)
+    with _progress(f"Replaying {saved_work.name}") as progress:
+        table, notes = replaying.replay(work, open_source(path, **options), progress)
+    for note in notes:
+        _say(f"Note: {note}")
+    write_table(table.frame, out, **table.annotations)
+    _say(f"Wrote {len(table.frame):,} rows to {out}.")
 
 
 def _open(source: str, overrides: list[str] | None) -> "Dataset":
@@ -170,12 +203,12 @@ def _literal(text: str) -> Any:
         return text
 
 
-def _check_output(out: Path, source: str, overrides: list[str] | None) -> None:
+def _check_output(out: Path, source: str, options: dict[str, Any]) -> None:
     from explorer.data.export import check_target
     from explorer.workbench.sources import source_files
 
     check_target(out)
-    sources = source_files(source, _options(overrides))
+    sources = source_files(source, options)
     if out.exists() and any(path.exists() and out.samefile(path) for path in sources):
         raise InputError(f"{out} is read as the source. Give --out another file.")
 
@@ -230,7 +263,7 @@ def _say(text: str) -> None:
 
 def main() -> None:
     words = sys.argv[1:]
-    if not words or words[0] not in ("app", "describe", "run", "labels", "-h", "--help"):
+    if not words or words[0] not in ("app", "describe", "run", "labels", "replay", "-h", "--help"):
         words = ["app", *words]
     try:
         commands(words, prog_name="explorer")

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import pandas as pd
 import param
 
+from explorer.data.columns import Column
 from explorer.data.dataset import Dataset
 from explorer.progress import Progress, silent
 
@@ -19,6 +20,21 @@ class Result:
     summary: dict[str, Any] = field(default_factory=dict)
     notes: Sequence[str] = ()
     units: Mapping[str, str] = field(default_factory=dict)  # by column
+
+    def as_columns(
+        self, run: str, title: str = "", categorical: Sequence[str] = ("cluster",)
+    ) -> dict[str, Column]:
+        """Its columns as a dataset holds them, each called `run.column`."""
+        return {
+            f"{run}.{name}": Column(
+                values.to_numpy(),
+                unit=self.units.get(name, ""),
+                description=f"{name}, from {title or run}",
+                categorical=name in categorical,
+                derived=True,
+            )
+            for name, values in self.columns.items()
+        }
 
 
 class Analysis(param.Parameterized):

@@ -172,8 +172,9 @@ class Dataset:
             raise InputError(f"Object {id} of {self.name} has no {what}.")
         return item
 
-    def take(self, rows: np.ndarray) -> "Dataset":
+    def take(self, rows: Sequence[int] | np.ndarray) -> "Dataset":
         """The objects at these rows, as a dataset of their own."""
+        rows = np.asarray(rows, np.intp)
 
         def cut(column: Column) -> Column:
             return column.with_values(partial(column.at, rows))
@@ -197,6 +198,19 @@ class Dataset:
         if not added:
             return self
         return replace(self, key=digest(self.key, key), columns={**self.columns, **added})
+
+    def with_result(self, name: str, result: Any) -> "Dataset":
+        """The same objects with a result's columns, as `name.column`, for the next to use."""
+        if len(result.columns) != self.size:
+            raise InputError(
+                f"That result is of {len(result.columns):,} objects, not {self.size:,}."
+            )
+        columns = result.as_columns(name)
+        if taken := [
+            each for each in columns if each in self.columns and self.columns[each].derived
+        ]:
+            raise InputError(f"{self.name} has a result {taken[0]} already. Choose another name.")
+        return self.with_columns(columns, digest(*columns, *(c.values for c in columns.values())))
 
 
 def _as_text(values: np.ndarray) -> np.ndarray:

@@ -25,6 +25,7 @@ from bokeh.models import (
 from bokeh.plotting import figure
 
 from explorer.plots.batch import batched
+from explorer.plots.colours import PLAIN, Colouring
 from explorer.plots.raster import Raster, Viewport
 from explorer.plots.spans import Span, extent
 
@@ -101,6 +102,9 @@ class Chart:
         self._logs, self._equal = (x_log, y_log), equal
         self._wanted: list[Span | None] = [None, None]
         self._home: list[Span | None] = [None, None]
+        self.key: Colouring = PLAIN  # what its points' colours mean
+        self.sharper: Callable[[int], Callable[[], dict[str, Raster]]] | None = None
+        self.figure._chart = self  # for whoever has only the figure
         self.label(x=x_label, y=y_label)
         if equal:
             self._on_resize(lambda: self.frame(keep_zoom=True))

@@ -53,6 +53,7 @@ class PointPlot:
         self._picker = Picker(
             scene, self.chart, lambda: (self.places.x, self.places.y) if self.places else None
         )
+        self.chart.sharper = self._sharper
         self.chart.on_tap(self._tap)
         self.chart.on_viewport(self._size_markers if self._small else self._repaint)
         scene.follow(self._repaint, (self._bench, "colour", "data"), (self._bench.selection, "now"))
@@ -118,6 +119,7 @@ class PointPlot:
         self._scene.paint(self, work, lambda done: self._apply(*done), self.chart.say)
 
     def _apply(self, colours: Colouring, layers: dict[str, _Layer]) -> None:
+        self.chart.key = colours
         self._mapper.update(palette=colours.palette, high=len(colours.palette) - 0.5)
         muted = layers["selected"].drawing is not None
         for name, layer in layers.items():
@@ -132,6 +134,20 @@ class PointPlot:
                 fill_color=GREY if muted else self._by_code,
                 fill_alpha=1.5 * MUTED if muted else _opacity(everyone.total),
             )
+
+    def _sharper(self, times: int) -> Callable[[], dict[str, Raster]]:
+        """A function that shades the image layers with this many times the bins, for print."""
+        places, colours, selection = self.places, self.chart.key, self._bench.selection.now
+        view = self.chart.viewport()
+        view = view._replace(width=view.width * times, height=view.height * times)
+        images = [name for name, layer in self._drawn.items() if isinstance(layer.drawing, Raster)]
+
+        def shade(name: str, places: Places) -> Raster:
+            everyone = np.ones(len(places.x), bool)
+            mask = selection.mask if selection and name == "selected" else everyone
+            return Bins(places.x, places.y, view).shade(mask, colours)
+
+        return lambda: {f"{name} image": shade(name, places) for name in images if places}
 
     def _size_markers(self) -> None:
         view = self.chart.viewport()

@@ -1,6 +1,7 @@
 """The controls of features and analyses, made from their declarations."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import param
@@ -85,11 +86,15 @@ def run_controls(
     analysis = run.analysis
     declared = {name: analysis.param[name] for name in analysis.settings()}
     ranked = sorted(declared, key=lambda name: declared[name].precedence or 0)
+
+    def limits(name: str) -> tuple[float, float] | None:
+        return analysis.limits(bench.analysed).get(name)
+
     made: list[Item] = [
         Control(
             analysis,
             name,
-            bounds=lambda name=name: analysis.limits(bench.analysed).get(name),
+            bounds=partial(limits, name),
             blank="automatic" if isinstance(declared[name], param.Number) else "",
             more=(declared[name].precedence or 0) >= 1,
             **common,

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import panel as pn
+
 from explorer.data.demos import DEMOS
 from explorer.data.expressions import evaluate
 from explorer.plots.controls import Button, Control, Note
@@ -33,25 +35,37 @@ class Desk:
     def bring(self, name: str) -> tuple[Any, Any]:
         """Put a workspace in front, and return its controls and plots."""
         self.leave()
-        kind = workspace_class(name)
-        if reason := kind.unfit(self.bench.base):
-            return stack(), self._offer(reason, kind.demo)
-        if name not in self.spaces:
-            self.spaces[name] = space = kind(self.bench)
-            self._controls[name] = stack(space.form, _notes(space))
-        self.front = space = self.spaces[name]
+        space = self.make(name)
+        if space is None:
+            return stack(), self._offer(workspace_class(name))
+        self.front = space
         choice = getattr(space, "choice", self.bench.choice)
         self.inspector.param.update(draws_object=not space.shows_object, choice=choice)
         space.active = True
         return self._controls[name], space.plots
+
+    def make(self, name: str) -> Workspace | None:
+        """A workspace, unless it does not fit the data."""
+        kind = workspace_class(name)
+        if name not in self.spaces and not kind.unfit(self.bench.base):
+            self.spaces[name] = space = kind(self.bench)
+            self._controls[name] = stack(space.form, _notes(space))
+        return self.spaces.get(name)
+
+    def figures(self) -> list[Any]:
+        """The Bokeh figures now on the screen."""
+        views = [self.front.plots] if self.front else []
+        views += [self.inspector.view] if self.inspector.draws_object else []
+        panes = [pane for view in views for pane in pn.panel(view).select(pn.pane.Bokeh)]
+        return [pane.object for pane in panes if pane.visible]
 
     def leave(self) -> None:
         if self.front:
             self.front.active = False
         self.front, self.inspector.draws_object = None, True
 
-    def _offer(self, reason: str, name: str) -> Any:
-        demo = DEMOS[name]
+    def _offer(self, kind: type[Workspace]) -> Any:
+        name, demo, reason = kind.demo, DEMOS[kind.demo], kind.unfit(self.bench.base) or ""
         button = Button(
             f"Open {demo.title}", lambda: self._open_source(f"demo:{name}"), demo.description, True
         )

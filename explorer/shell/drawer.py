@@ -45,7 +45,7 @@ class Drawer(Scene):
         doc="Bring back a selection, or give the present one a name.",
     )
     page = param.Integer(default=0, bounds=(0, None))
-    sort = param.Parameter(default=None, doc="A column, and whether it descends.")
+    sort = param.Tuple(default=None, length=2, doc="A column, and whether it descends.")
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, active=True)

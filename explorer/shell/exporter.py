@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import param
 
@@ -16,7 +17,12 @@ MOST_CELLS = 50_000_000
 
 class Exporter(param.Parameterized):
     what = param.Selector(
-        objects={"All objects": "table", "Selection": "selection", "Labels": "labels"},
+        objects={
+            "All objects": "table",
+            "Selection": "selection",
+            "Labels": "labels",
+            "Plot": "plot",
+        },
         label="What",
         doc="Objects come with every column that an analysis has added.",
     )
@@ -31,15 +37,30 @@ class Exporter(param.Parameterized):
         label="Format",
         doc="All but CSV also hold the units, and the settings that made each derived column.",
     )
+    plot = param.Parameter(label="Plot", doc="Which of the plots on the screen to save.")
+    picture = param.Selector(
+        objects={"PNG": "png", "SVG": "svg", "PDF": "pdf"},
+        label="Format",
+        doc="SVG and PDF keep lines and text sharp at any size.",
+    )
     problem = param.String()
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(what="selection" if bench.selection.now else "table")
+    def __init__(self, bench: Workbench, figures: list[Any]) -> None:
+        super().__init__(
+            what="selection" if bench.selection.now else "table", plot=next(iter(figures), None)
+        )
         self._bench = bench
+        named: dict[str, Any] = {}
+        for figure in figures:
+            named[f"{figure.name} ({len(named) + 1})" if figure.name in named else figure.name] = (
+                figure
+            )
         self.form = Form(
             Control(self, "what", kind="segments"),
-            Control(self, "format", kind="segments"),
-            Note(lambda: f"{self._count():,} rows"),
+            Control(self, "format", kind="segments", visible=lambda: self.what != "plot"),
+            Note(lambda: f"{self._count():,} rows", visible=lambda: self.what != "plot"),
+            Control(self, "plot", options=named, visible=lambda: self.what == "plot"),
+            Control(self, "picture", visible=lambda: self.what == "plot"),
             Button("Download", self._start, "Save the file on this computer.", primary=True),
             Note(lambda: self.problem, "error"),
         )
@@ -53,6 +74,19 @@ class Exporter(param.Parameterized):
         return len(bench.base) if self.what == "table" else selection.count if selection else 0
 
     def _start(self) -> None:
+        if self.what == "plot":
+            self._save_plot()
+        else:
+            self._save_table()
+
+    def _save_plot(self) -> None:
+        from explorer.plots.paper import printer
+
+        if self.plot is None:
+            raise InputError("No plot is on the screen.")
+        self._offer(self.plot.name, self.picture, printer(self.plot, self.picture))
+
+    def _save_table(self) -> None:
         from explorer.data.export import table_bytes
 
         bench, format = self._bench, self.format
@@ -67,23 +101,20 @@ class Exporter(param.Parameterized):
             )
         make = self._maker()
 
-        def work(_: object) -> bytes:
+        def work() -> bytes:
             table = make()
-            return table_bytes(
-                table.frame,
-                format,
-                units=table.units,
-                descriptions=table.descriptions,
-                meta=table.meta,
-            )
+            return table_bytes(table.frame, format, **table.annotations)
 
-        name = re.sub(r"\W+", "-", f"{bench.base.name} {self.what}").strip("-")
-        self.problem = ""
+        self._offer(self.what, format, work)
+
+    def _offer(self, what: str, suffix: str, work: Callable[[], bytes]) -> None:
+        bench, self.problem = self._bench, ""
+        name = re.sub(r"\W+", "-", f"{bench.base.name} {what}").strip("-")
         bench.jobs.submit(
             "export",
-            work,
+            lambda _: work(),
             title="Exporting",
-            done=lambda content: bench.offer(f"{name}.{format}", content),
+            done=lambda content: bench.offer(f"{name}.{suffix}", content),
             failed=lambda message: setattr(self, "problem", message),
         )
 

@@ -10,6 +10,7 @@ from typing import Any
 import param
 
 from explorer.data.dataset import Dataset
+from explorer.data.options import absolute
 from explorer.errors import InputError
 from explorer.plots.controls import Button, Control, Heading, Item, Note
 from explorer.plots.form import Form
@@ -24,6 +25,7 @@ from explorer.shell.bridge import Bridge
 from explorer.shell.corrections import Corrections
 from explorer.shell.status import progress_items
 from explorer.workbench.jobs import Jobs
+from explorer.workbench.saved.format import is_saved_work
 from explorer.workbench.sources import open_shared
 
 MOST_COLUMNS = 400
@@ -48,7 +50,12 @@ class Opener(param.Parameterized):
     problem = param.String()
 
     def __init__(
-        self, visitor: Visitor, jobs: Jobs, bridge: Bridge, explore: Callable[[Dataset], None]
+        self,
+        visitor: Visitor,
+        jobs: Jobs,
+        bridge: Bridge,
+        explore: Callable[[Dataset], None],
+        resume: Callable[[Path], None],
     ) -> None:
         super().__init__()
         self._visitor, self._jobs, self._bridge, self._explore = visitor, jobs, bridge, explore
@@ -56,15 +63,29 @@ class Opener(param.Parameterized):
         self._folder = Path.cwd() if visitor.owner else None  # None shows the uploads
         self._entries: list[browsing.Entry] = []
         self._data: Dataset | None = None
+        self._resume = resume
+        self._wanted: Callable[[str], None] | None = None
 
     def open(self, present: Dataset) -> None:
         self._bridge.open_dialog("Open data", self._view, True, lambda: self._jobs.cancel("open"))
         self.param.update(problem="", purpose="open")
+        self._wanted = None
         self._list(self._folder)
         if present.source.startswith("demo:") or not present.source:
             self._preview(None)
         else:
             self._read(present.source, dict(present.options))
+
+    def ask_for(self, name: str, found: Callable[[str], None]) -> None:
+        """Have the person point out a source that has moved."""
+        self._bridge.open_dialog("Where is the data?", self._view, True)
+        self._wanted, self.problem = found, ""
+        self._list(self._folder)
+        self._preview(None)
+        self._summary.show(
+            Line(f"{name} is not where this work last saw it.", "title"),
+            "Choose it, and the work will open on it.",
+        )
 
     @cached_property
     def _view(self) -> Any:
@@ -178,7 +199,11 @@ class Opener(param.Parameterized):
 
     def _choose(self, source: str) -> None:
         data, purpose = self._data, self.purpose
-        if data is None or purpose == "open":
+        if is_saved_work(source):
+            self._resume(Path(absolute(source)))
+        elif self._wanted:
+            self._wanted(absolute(source))
+        elif data is None or purpose == "open":
             self._read(source, {})
         elif purpose == "join":
             by = "sky" if data.roles.ra and data.roles.dec else "id"

@@ -1,7 +1,10 @@
 """One tab: the header, and whichever dataset and workspace are in front."""
 
 import base64
+import contextlib
+from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import panel as pn
@@ -10,6 +13,7 @@ import param
 from explorer.data.dataset import Dataset
 from explorer.data.demos import DEMOS
 from explorer.errors import InputError
+from explorer.plots.batch import batched
 from explorer.plots.controls import Button, Control
 from explorer.plots.form import Form
 from explorer.plots.grid import Grid
@@ -18,14 +22,18 @@ from explorer.plots.part import library
 from explorer.plots.text import Line, Text
 from explorer.resources import ASSETS
 from explorer.shell.access import Visitor
+from explorer.shell.archive import SAVE_MILLISECONDS, Archive
 from explorer.shell.bridge import Bridge
 from explorer.shell.courier import Courier
 from explorer.shell.desk import Desk
 from explorer.shell.exporter import Exporter
 from explorer.shell.opener import Opener
-from explorer.shell.status import status_bar
+from explorer.shell.status import StatusBar
+from explorer.shell.views import restore_views
 from explorer.workbench.bench import Workbench
 from explorer.workbench.jobs import Jobs
+from explorer.workbench.saved.format import Work, is_saved_work
+from explorer.workbench.saved.state import rerun, restore, restore_settings
 from explorer.workbench.sources import open_shared
 from explorer.workspaces.base import WORKSPACES
 
@@ -46,13 +54,17 @@ class Page(param.Parameterized):
 
     desk: Desk
 
-    def __init__(self, visitor: Visitor, source: str | None, query: dict[str, str]) -> None:
+    def __init__(
+        self, visitor: Visitor, source: str | Dataset | None, query: dict[str, str]
+    ) -> None:
         asked = query.get("workspace")
         super().__init__(workspace=asked if asked in WORKSPACES else "explore")
         self.visitor = visitor
-        self.jobs = Jobs(Courier(pn.state.curdoc))
+        self.deliver = Courier(pn.state.curdoc)
+        self.jobs = Jobs(self.deliver)
         self.bridge = Bridge(self._press)
-        self.opener = Opener(visitor, self.jobs, self.bridge, self.show)
+        self.archive = Archive(self)
+        self.opener = Opener(visitor, self.jobs, self.bridge, self.show, self.archive.resume)
         self._opened: dict[str, tuple[str, dict[str, Any]]] = {}  # by source: name and options
         self._regions = {name: stack() for name in ("controls", "colours", "inspector")}
         self._regions |= {name: column() for name in ("plots", "drawer")}
@@ -62,39 +74,109 @@ class Page(param.Parameterized):
             inline=True,
             css_classes=["unnamed"],
         )
-        self._start(f"demo:{query['demo']}" if query.get("demo") in DEMOS else source)
-        self._status = status_bar(self.jobs, lambda: self.desk.bench.base, self._show_notes)
+        self._tabs = Form(
+            Control(self, "workspace", kind="segments"), inline=True, css_classes=["tabs"]
+        )
+        self._status = StatusBar(self.jobs, self.archive, self._show_notes)
         self.param.watch(lambda _: self._arrange(), "workspace")
         self.param.watch(lambda _: self._switch(), "source")
+        self._start(f"demo:{query['demo']}" if query.get("demo") in DEMOS else source)
 
     def show(self, data: Dataset) -> None:
         """Put a dataset on the bench, in place of the one that was there."""
-        if hasattr(self, "desk"):
-            self.desk.leave()
-            self.jobs.cancel()
+        self._set_down()
+        self._take_up(self._desk_for(self._bench_for(data)))
+
+    def resume(
+        self,
+        data: Dataset,
+        work: Work,
+        file: Path | None = None,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Recompute saved work, and then put it in front as it was left."""
+        bench = self._bench_for(data)
+        notes = restore(bench, work)
+
+        def ready(failures: list[str]) -> None:
+            desk = self._desk_for(bench)
+            notes.extend(failures + restore_views(desk, work["views"]))
+            restore_settings(bench, work)
+            self._set_down()
+            with param.parameterized.discard_events(self):
+                self.workspace = next(
+                    (n for n in WORKSPACES if n == work["views"].get("workspace")), "explore"
+                )
+            self._take_up(desk, file)
+            then()
+            if notes:
+                self.bridge.open_dialog(
+                    "About this work", Text(*(Line(n, "warning") for n in notes))
+                )
+
+        self.jobs.cancel()
+        rerun(bench, work, ready)
+
+    def complain(self, message: str) -> None:
+        self.bridge.open_dialog("That did not work", Text(Line(message, "error")))
+
+    def close(self) -> None:
+        self.jobs.close()
+        with contextlib.suppress(InputError):  # nobody is left to tell
+            self.archive.save(at_once=True)
+
+    def _bench_for(self, data: Dataset) -> Workbench:
         bench = Workbench(data, self.jobs, self.visitor.home, self.visitor.name)
         bench.param.watch(self._download, "offered")
-        self.desk = Desk(bench, lambda source: setattr(self, "source", source))
-        self.desk.drawer.param.watch(lambda *_: self._tell(), ["shows", "tall"])
+        return bench
+
+    def _desk_for(self, bench: Workbench) -> Desk:
+        return Desk(bench, lambda source: setattr(self, "source", source))
+
+    def _set_down(self) -> None:
+        if hasattr(self, "desk"):
+            self.archive.save()
+            self.desk.leave()
+            self.jobs.cancel()
+
+    def _take_up(self, desk: Desk, file: Path | None = None) -> None:
+        self.desk, data = desk, desk.bench.base
+        desk.drawer.param.watch(lambda *_: self._tell(), ["shows", "tall"])
         self._opened[data.source] = (data.name, dict(data.options))
         self.source = data.source
         self._regions["colours"].objects = [self.desk.colours]
         self._regions["inspector"].objects = [self.desk.inspector.view]
         self._regions["drawer"].objects = [self.desk.drawer.view]
         self._arrange()
-        if hasattr(self, "_status"):
-            self._status.refresh()
+        self._status.show(data)
+        self._tabs.refresh()
+        self.archive.begin(file)
 
     def template(self) -> pn.Template:
-        tabs = Form(Control(self, "workspace", kind="segments"), inline=True, css_classes=["tabs"])
+        archive = self.archive
         actions = Form(
+            Button(
+                "Resume",
+                lambda: archive.resume(archive.offer),
+                "Go back to the work of your last visit.",
+                primary=True,
+                visible=lambda: archive.offer is not None,
+            ),
+            Button(
+                "Work", archive.open_dialog, "Resume earlier work, or take this away as a script."
+            ),
             Button("Export", self._export, "Save the table, the selection or your labels."),
             Button("?", self._show_help, "The keys, and how to select."),
             inline=True,
             sizing_mode=None,
         )
-        roots = {"source": self._chooser, "navigation": tabs, "actions": actions}
-        roots |= {"status": self._status, "bridge": self.bridge, "dialog": self.bridge.dialog_body}
+        archive.param.watch(actions.refresh, "offer")
+        roots = {"source": self._chooser, "navigation": self._tabs, "actions": actions}
+        roots |= {
+            "status": self._status.form,
+            "bridge": self.bridge,
+            "dialog": self.bridge.dialog_body,
+        }
         template = pn.Template(_asset("page.html"), items=roots | self._regions)
         variables = {
             "icon": "data:image/svg+xml;base64,"
@@ -111,12 +193,18 @@ class Page(param.Parameterized):
             template.add_variable(name, value)
         return template
 
-    def _start(self, source: str | None) -> None:
-        try:
-            self.show(open_shared(source or FIRST_DEMO))
-        except InputError as error:
+    def _start(self, source: str | Dataset | None) -> None:
+        if isinstance(source, Dataset):
+            self.show(source)
+        elif source and is_saved_work(source):
             self.show(open_shared(FIRST_DEMO))
-            self._complain(str(error))
+            self.archive.resume(Path(source))
+        else:
+            try:
+                self.show(open_shared(source or FIRST_DEMO))
+            except InputError as error:
+                self.show(open_shared(FIRST_DEMO))
+                self.complain(str(error))
 
     def _sources(self) -> dict[str, str]:
         options = {demo.title: f"demo:{name}" for name, demo in DEMOS.items()}
@@ -135,7 +223,7 @@ class Page(param.Parameterized):
         def stay(message: str = "") -> None:
             self.source = self.desk.bench.base.source
             if message:
-                self._complain(message)
+                self.complain(message)
 
         self.jobs.submit(
             "switch",
@@ -145,9 +233,6 @@ class Page(param.Parameterized):
             failed=stay,
             cancelled=stay,
         )
-
-    def _complain(self, message: str) -> None:
-        self.bridge.open_dialog("That could not be opened", Text(Line(message, "error")))
 
     def _arrange(self) -> None:
         controls, plots = self.desk.bring(self.workspace)
@@ -175,7 +260,7 @@ class Page(param.Parameterized):
             self.bridge.download(*offered.new)
 
     def _export(self) -> None:
-        self.bridge.open_dialog("Export", Exporter(self.desk.bench).form)
+        self.bridge.open_dialog("Export", Exporter(self.desk.bench, self.desk.figures()).form)
 
     def _show_notes(self) -> None:
         data = self.desk.bench.base
@@ -211,10 +296,11 @@ def _asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 
-def build_page(visitor: Visitor, source: str | None) -> pn.Template:
-    query = {
-        name: values[0].decode(errors="replace") for name, values in pn.state.session_args.items()
-    }
-    page = Page(visitor, source, query)
-    pn.state.on_session_destroyed(lambda _: page.jobs.close())
-    return page.template()
+def build_page(visitor: Visitor, source: str | Dataset | None) -> Page:
+    arguments = pn.state.session_args.items()
+    page = Page(
+        visitor, source, {name: values[0].decode(errors="replace") for name, values in arguments}
+    )
+    pn.state.curdoc.add_periodic_callback(lambda: batched(page.archive.save), SAVE_MILLISECONDS)
+    pn.state.on_session_destroyed(lambda _: page.close())
+    return page

@@ -5,11 +5,11 @@ import html
 import secrets
 import threading
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlencode
 
 import panel as pn
@@ -26,12 +26,18 @@ from explorer.errors import InputError
 from explorer.shell import access
 from explorer.shell.announce import announce, app_arguments
 
+if TYPE_CHECKING:
+    from explorer.data.dataset import Dataset
+    from explorer.shell.page import Page
+
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 5006
 _OTHER_HOSTS = r"(?!(localhost|127\.0\.0\.1|\[::1\])$).*"
 
 
-def start_session(document: Document, source: str | None, home: Path, token: str) -> None:
+def start_session(
+    document: Document, source: "str | Dataset | None", home: Path, token: str
+) -> "Page | None":
     """Fill a new tab's document with the page for whoever asked for it."""
     from explorer.shell.page import build_page
 
@@ -41,10 +47,12 @@ def start_session(document: Document, source: str | None, home: Path, token: str
         visitor = access.identify(home, token, {**pn.state.session_args, **asked}, pn.state.cookies)
         if visitor is None:
             document.template = Template(access.ASK_FOR_TOKEN)
-            return
+            return None
         _forget_token()
-        page = build_page(visitor, source if source and visitor.may_open(source) else None)
-        page.server_doc(document, title="Explorer")
+        allowed = visitor.may_open(source) if isinstance(source, str) else visitor.owner
+        page = build_page(visitor, source if allowed else None)
+        page.template().server_doc(document, title="Explorer")
+        return page
 
 
 def start_panel_session(words: Sequence[str]) -> None:
@@ -87,7 +95,7 @@ def serve(source: str | None, home: Path, port: int | None, browser: bool) -> No
     """Serve the app on loopback until interrupted."""
     token = access.owner_token(home)
     session = partial(start_session, source=source, home=home, token=token)
-    server = _listen(Application(FunctionHandler(session)), port)
+    server = listen(session, port)
     server.start()
     link = announce(f"http://{LOOPBACK}:{server.port}/", token)
     if browser:
@@ -96,7 +104,9 @@ def serve(source: str | None, home: Path, port: int | None, browser: bool) -> No
     server.run_until_shutdown()
 
 
-def _listen(application: Application, port: int | None) -> Any:
+def listen(session: Callable[[Document], object], port: int | None) -> Any:
+    """A server on loopback that fills each new tab's document with `session`."""
+    application = Application(FunctionHandler(session))
     # Neighbours before any free port: browsers remember the owner for each port.
     ports = [*range(DEFAULT_PORT, DEFAULT_PORT + 20), 0] if port is None else [port]
     for candidate in ports:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import param
+
 from explorer.data.dataset import Dataset
 from explorer.plots.controls import Bar, Button, Item, Note
 from explorer.plots.form import Form
@@ -29,17 +31,29 @@ def progress_items(jobs: Jobs, slot: str | None = None) -> list[Item]:
     ]
 
 
-def status_bar(jobs: Jobs, data: Callable[[], Dataset], show_notes: Callable[[], None]) -> Form:
-    form = Form(
-        *progress_items(jobs),
-        Note(lambda: " ".join(data().notes or [data().credit])[:400] or " ", "plain"),
-        Button(
-            lambda: f"Notes ({len(data().notes)})" if data().notes else "About the data",
-            show_notes,
-            "What was assumed, masked or skipped, and whose data this is.",
-        ),
-        inline=True,
-        css_classes=["slim"],
-    )
-    jobs.param.watch(form.refresh, "running")
-    return form
+class StatusBar:
+    """`saver` has a `problem` while work cannot be saved."""
+
+    def __init__(
+        self, jobs: Jobs, saver: param.Parameterized, show_notes: Callable[[], None]
+    ) -> None:
+        self._words = self._button = ""
+        self.form = Form(
+            *progress_items(jobs),
+            Note(lambda: saver.problem, "error"),
+            Note(lambda: self._words, "plain"),
+            Button(
+                lambda: self._button,
+                show_notes,
+                "What was assumed, masked or skipped, and whose data this is.",
+            ),
+            inline=True,
+            css_classes=["slim"],
+        )
+        jobs.param.watch(self.form.refresh, "running")
+        saver.param.watch(self.form.refresh, "problem")
+
+    def show(self, data: Dataset) -> None:
+        self._words = " ".join(data.notes or [data.credit])[:400] or " "
+        self._button = f"Notes ({len(data.notes)})" if data.notes else "About the data"
+        self.form.refresh()

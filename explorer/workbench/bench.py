@@ -80,9 +80,11 @@ class Workbench(param.Parameterized):
         With a `choice` its features follow that. One that does not `publish` adds no columns.
         """
         if name not in self.runs:
-            run = Run(self, name, create(analysis or name, **settings), choice, publish)
+            run = Run(self, name, create(analysis or name, **settings), publish)
             run.param.watch(lambda _: run.columns and self.param.trigger("staleness"), "state")
             self.runs[name] = run
+        if choice:
+            self.runs[name].take_features_from(choice)
         return self.runs[name]
 
     def input_for(self, run: Run) -> tuple[Dataset, np.ndarray | None]:
@@ -111,7 +113,7 @@ class Workbench(param.Parameterized):
 
     def is_stale(self, text: str | None) -> bool:
         """Whether a column or expression comes from a run that no longer matches its inputs."""
-        sources = self._upstream([text] if text else [])
+        sources = self.upstream([text] if text else [])
         return any(source.state in ("stale", "failed", "cancelled") for source in sources)
 
     def version(self, *texts: str | None) -> tuple[object, ...]:
@@ -153,14 +155,15 @@ class Workbench(param.Parameterized):
         others = (each for each in self.runs.values() if each is not run)
         return [each for each in others if run in self._sources(each.analysis.reads())]
 
-    def _upstream(self, texts: Iterable[str]) -> list[Run]:
+    def upstream(self, texts: Iterable[str]) -> list[Run]:
+        """The runs that these columns or expressions rest on, directly or through others."""
         found = self._sources(texts)
         for run in found:  # grows as it goes
             found += [each for each in self._sources(run.analysis.reads()) if each not in found]
         return found
 
     def _refuse_cycle(self, run: Run) -> None:
-        if run in self._upstream(run.analysis.reads()):
+        if run in self.upstream(run.analysis.reads()):
             raise InputError(
                 f"{run.analysis.title} cannot use its own results, or anything built on them. "
                 f"Take the columns that come from {run.name} out of its features."

@@ -1,5 +1,6 @@
 """An analysis as the workbench keeps it: its settings, its latest result, and its state."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,7 +36,6 @@ class Run(param.Parameterized):
         bench: "Workbench",
         name: str,
         analysis: Analysis,
-        choice: FeatureChoice | None = None,
         publish: bool = True,
     ) -> None:
         super().__init__(name=name)
@@ -47,13 +47,17 @@ class Run(param.Parameterized):
         self.settings = analysis.settings()  # those that made `result`
         self.columns: dict[str, Column] = {}
         self._bench = bench
-        self._choice = choice
+        self._choice: FeatureChoice | None = None
         self._frame_rows: np.ndarray | None = None
-        self._copy_choice()
         analysis.param.watch(self.invalidate, list(analysis.settings()))
-        if choice:
-            choice.param.watch(self._copy_choice, ["features", "scaling"])
         self.param.watch(self._wake, "live")
+
+    def take_features_from(self, choice: FeatureChoice) -> None:
+        """From now on, unless it follows another choice already."""
+        if self._choice is None:
+            self._choice = choice
+            choice.param.watch(self._copy_choice, ["features", "scaling"])
+            self._copy_choice()
 
     def invalidate(self, *_: object) -> None:
         """Its settings or inputs have changed."""
@@ -85,6 +89,25 @@ class Run(param.Parameterized):
             failed=lambda message: self._stop("failed", message),
             cancelled=lambda: self._stop("cancelled", ""),
         )
+
+    def start_then(self, ended: Callable[[], None]) -> None:
+        """Start, and call `ended` once, when it is done or has failed or been cancelled."""
+
+        def changed(_: object) -> None:
+            if self.state != "running":
+                self.param.unwatch(watcher)
+                ended()
+
+        self.state = "running"
+        watcher = self.param.watch(changed, "state")
+        self.start()
+
+    def change(self, **settings: object) -> None:
+        """Change settings as their controls would: features belong to the choice it follows."""
+        shared = {name: settings[name] for name in ("features", "scaling") if name in settings}
+        if self._choice:
+            self._choice.param.update(**shared)
+        self.analysis.param.update(**settings)
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """Values in the order of `input`, laid out over all objects: NaN or -1 for the rest."""
@@ -131,15 +154,10 @@ class Run(param.Parameterized):
         changed = key != self.key
         self.input, self.rows, self.key, self.settings = data, rows, key, settings
         if changed:
+            named = result.as_columns(self.name, self.analysis.title, self.analysis.categorical)
             self.columns = {
-                f"{self.name}.{name}": Column(
-                    self.spread(values.to_numpy()),
-                    unit=result.units.get(name, ""),
-                    description=f"{name}, from {self.analysis.title}",
-                    categorical=name in self.analysis.categorical,
-                    derived=True,
-                )
-                for name, values in result.columns.items()
+                name: column.with_values(self.spread(column.values))
+                for name, column in named.items()
             }
         # Views that hear of the result can already find its columns in the data.
         with param.parameterized.batch_call_watchers(self):

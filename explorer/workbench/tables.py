@@ -1,11 +1,12 @@
-"""The workbench's objects as a table to take away, with what made each derived column."""
+"""Objects as a table to take away, with what made each derived column."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from explorer.data.dataset import Dataset
 from explorer.workbench.bench import Workbench
 
 
@@ -15,10 +16,28 @@ class Export(NamedTuple):
     descriptions: dict[str, str]
     meta: dict[str, Any]
 
+    @property
+    def annotations(self) -> dict[str, Any]:
+        return {"units": self.units, "descriptions": self.descriptions, "meta": self.meta}
+
+
+def table_of(data: Dataset, made: dict[str, Any], names: Iterable[str] | None = None) -> Export:
+    """The ids and these columns, or all. `made` gives the settings of each run."""
+    columns = {name: data.columns[name] for name in (data.columns if names is None else names)}
+    own = data.roles.id if names is None else None
+    id_name = own or ("explorer_id" if "id" in columns else "id")
+    columns.pop(id_name, None)
+    return Export(
+        pd.DataFrame({id_name: data.ids, **{n: each.values for n, each in columns.items()}}),
+        {name: each.unit for name, each in columns.items() if each.unit},
+        {name: each.description for name, each in columns.items() if each.description},
+        {"analyses": made} if made else {},
+    )
+
 
 def object_table(bench: Workbench, rows: np.ndarray | None = None) -> Callable[[], Export]:
     """A function that makes the table as it stands now, and can be called off the page's thread."""
-    whole = bench.data
+    data = bench.data
     made = {
         run.name: {
             "analysis": run.kind,
@@ -29,16 +48,4 @@ def object_table(bench: Workbench, rows: np.ndarray | None = None) -> Callable[[
         for run in bench.runs.values()
         if run.publish and run.columns
     }
-
-    def make() -> Export:
-        data = whole if rows is None else whole.take(rows)
-        columns = {name: each for name, each in data.columns.items() if name != data.roles.id}
-        id_name = data.roles.id or ("explorer_id" if "id" in columns else "id")
-        return Export(
-            pd.DataFrame({id_name: data.ids, **{n: each.values for n, each in columns.items()}}),
-            {name: each.unit for name, each in columns.items() if each.unit},
-            {name: each.description for name, each in columns.items() if each.description},
-            {"analyses": made} if made else {},
-        )
-
-    return make
+    return lambda: table_of(data if rows is None else data.take(rows), made)

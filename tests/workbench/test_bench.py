@@ -1,29 +1,18 @@
 """Results as columns: what reruns, what goes out of date, and what is refused."""
 
-import queue
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import explorer
 from explorer.workbench.bench import Workbench
-from explorer.workbench.jobs import Jobs
 from explorer.workbench.selection import Selections
 
 
 @pytest.fixture
-def bench(tmp_path):
+def bench(bench_for):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=list("abcd"))
-    inbox = queue.SimpleQueue()
-    bench = Workbench(explorer.open(frame), Jobs(inbox.put), tmp_path)
-
-    def settle():
-        while bench.jobs.wait(60) and not inbox.empty():
-            inbox.get()()
-
-    bench.settle = settle
-    return bench
+    return bench_for(explorer.open(frame))
 
 
 def live(bench, *arguments, **settings):

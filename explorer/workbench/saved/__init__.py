@@ -1,0 +1,1 @@
+"""Saved work: a small JSON file from which a workbench is resumed, replayed or made a script."""

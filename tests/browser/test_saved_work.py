@@ -1,0 +1,104 @@
+"""Closing the laptop and coming back; and the workbench in a notebook."""
+
+import json
+
+import nbformat
+import numpy as np
+import pandas as pd
+from nbclient import NotebookClient
+
+from tests.browser.harness import Server, expect
+from tests.support import ROOT
+
+
+def test_work_is_offered_after_a_restart_and_a_moved_file_is_asked_for(visit, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 3)), columns=["g", "r", "i"])
+    frame.to_csv(path := tmp_path / "stars.csv", index=False)
+    home = tmp_path / "home"
+    with Server(home, path) as server:
+        tab = visit(server.link)
+        tab.button("Remove i").click()
+        tab.express("Scatter x", "g - r")
+        tab.type("Filter", "g > 0")
+        tab.type("Object", tab.drawn("Map", "selected")["id"][3])
+        tab.button("5", "#inspector").click()
+        expect(tab.text("Scored 5")).to_be_visible()
+        tab.button("Gallery").click()
+        tab.until(lambda: any("gallery" in file.read_text() for file in home.glob("work/*.json")))
+        tab.settle()
+        before = {plot: tab.drawn(plot, "selected") for plot in ("Map", "Scatter")}
+
+        tab.button("Export").click()
+        tab.button("Plot").click()
+        tab.button("PDF").click()
+        with tab.page.expect_download() as download:
+            tab.button("Download").click()
+        assert download.value.path().read_bytes().startswith(b"%PDF")
+        tab.close()
+
+    moved = path.rename(tmp_path / "moved.csv")
+    with Server(home, "demo:pantheon") as server:
+        tab = visit(server.link)
+        tab.button("Resume").click()
+        expect(tab.text("stars.csv is not where this work last saw it")).to_be_visible()
+        tab.type("Path", moved)
+        for plot, columns in before.items():
+            tab.drawn(plot, "selected", columns.__eq__)
+        expect(tab.text("Scored 5")).to_be_visible()
+        expect(tab.page.locator("#drawer .tile")).to_have_count(24)
+        tab.close()
+        assert server.tracebacks() == ""
+
+
+def test_a_visitors_saved_work_opens_demos_but_not_the_servers_files(server, visit, tmp_path):
+    fixture = ROOT / "tests" / "fixtures" / "work-format-1.json"
+    work = json.loads(fixture.read_text())
+    work["source"] |= {"path": str(ROOT / "demo_data" / "pantheon.parquet"), "name": "Theirs"}
+    (other := tmp_path / "other.json").write_text(json.dumps(work))
+
+    tab = visit(f"{server.address}?demo=variables")
+    tab.button("Open…").click()
+    tab.field("Upload a file").set_input_files(other)
+    expect(tab.text("Theirs is not where this work last saw it")).to_be_visible()
+    tab.field("Upload a file").set_input_files(fixture)
+    expect(tab.text("of 1,701", "#drawer")).to_be_visible()
+    expect(tab.field("Scatter y")).to_have_value("x1 + c")
+
+
+def test_a_notebook_and_its_workbench_share_selection_and_results(visit, tmp_path):
+    notebook = nbformat.v4.new_notebook()
+    client = NotebookClient(notebook, kernel_name="python3", timeout=120)
+
+    def cell(code):
+        notebook.cells.append(nbformat.v4.new_code_cell(code))
+        outputs = client.execute_cell(notebook.cells[-1], len(notebook.cells) - 1).outputs
+        return outputs[-1]["data"]
+
+    def value(code):
+        return json.loads(
+            cell(f"print(json.dumps({code}), end=''); 0") and notebook.cells[-1].outputs[0].text
+        )
+
+    with client.setup_kernel():
+        frame = cell(
+            f"import explorer, json\ndata = explorer.open('demo:pantheon')\n"
+            f"view = explorer.show(data, home={str(tmp_path)!r})\n"
+            "view.selection = data.ids[:7]\nforest = view.run('isolation_forest', seed=3)\nview"
+        )["text/html"]
+        url = value("view.url")
+        assert url in frame
+
+        tab = visit(url)
+        assert set(tab.drawn("Map", "selected")["id"]) == set(value("view.selection"))
+        tab.choose("Colour", "isolation_forest.score")
+        tab.type("Filter", "redshift > 1.2")
+        distant = value("data.ids[data.column('redshift') > 1.2].tolist()")
+        tab.drawn("Map", "selected", lambda columns: set(columns["id"]) == set(distant))
+        assert value("view.selection") == distant
+
+        cell("view.current = data.ids[5]\nview.run('pca', features=['x1', 'c'])\n0")
+        expect(tab.field("Object")).to_have_value(value("data.ids[5]"))
+        expect(tab.button("Remove mu")).to_have_count(0)
+        assert value("view.results['isolation_forest'].columns.equals(forest.columns)")
+        assert value("'pca.c2' in view.table")
+        tab.close()
