@@ -8,13 +8,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from explorer.analyses.registry import find, run
 from explorer.data.dataset import Dataset
+from explorer.errors import InputError
 from explorer.workbench.labels import Doubt, LabelSet
+from explorer.workbench.queue import Learner, Ranking
 
 
 class Vetting:
-    """A queue of objects to look at, strangest first, and the labels given so far.
+    """A queue of objects to look at, which learns from the labels given so far.
+
+    It starts from the objects that `detector` finds strangest: the name of an analysis that gives
+    a `score`, or a score for each object. With `examples`, ids, it starts from those like them.
 
     Where `data` matches stored labels only in part, a warning asks whether the objects that
     changed are the same ones. `adopt`, or `settle` later, answers it; until then they are
@@ -29,12 +36,17 @@ class Vetting:
         features: Sequence[str] | None = None,
         seed: int = 0,
         *,
+        scaling: str | None = None,
+        detector: str | ArrayLike = "isolation_forest",
+        examples: Iterable[str] = (),
         reviewer: str | None = None,
         adopt: bool | None = None,
     ) -> None:
         self.data = data
-        self.features = features
-        self.seed = seed
+        self._settings: dict[str, Any] = {"features": features, "scaling": scaling, "seed": seed}
+        self._detector = detector
+        self._examples: list[int] = []
+        self.more_like(examples)
         self.label_set = LabelSet(data, name, home, reviewer)
         if adopt is not None:
             self.settle(adopt)
@@ -43,9 +55,22 @@ class Vetting:
 
     def next(self) -> str | None:
         """The id of the best object not yet labelled, or None when every one is."""
-        labelled = self.label_set.by_row()
-        row = next((row for row in self._ranking if row not in labelled), None)
-        return None if row is None else self.data.id_at(row)
+        rows = self._rank(1).rows
+        return self.data.id_at(rows[0]) if len(rows) else None
+
+    def queue(self, count: int = 20) -> pd.DataFrame:
+        """id and reason of the next objects, as the labels now stand."""
+        ranking = self._rank(count)
+        return pd.DataFrame({"id": self.data.ids_at(ranking.rows), "reason": list(ranking.reasons)})
+
+    def more_like(self, ids: str | Iterable[str]) -> None:
+        """Add known examples of what is wanted. They are not stored as labels, nor shown."""
+        self._examples += [self.data.row_of(id) for id in ([ids] if isinstance(ids, str) else ids)]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the queue did about missing values and size."""
+        return self._learner.notes
 
     def label(self, id: str, score: int, tags: Iterable[str] = (), note: str = "") -> None:
         """Score an object from 0, dull, to 5. The label is on the disk when this returns."""
@@ -68,10 +93,20 @@ class Vetting:
         """Say whether the objects that changed are the ones labelled. It is remembered."""
         self.label_set.settle(adopt)
 
-    @cached_property
-    def _ranking(self) -> np.ndarray:
-        from explorer.analyses.registry import run
+    def _rank(self, count: int) -> Ranking:
+        scores = {row: label.score for row, label in self.label_set.by_row().items()}
+        return self._learner.rank(scores, self._examples, count)
 
-        chosen: dict[str, Any] = {} if self.features is None else {"features": self.features}
-        result = run("isolation_forest", self.data, seed=self.seed, **chosen)
-        return np.argsort(-result.columns["score"].to_numpy(), kind="stable")
+    @cached_property
+    def _learner(self) -> Learner:
+        return Learner(self.data, prior=self._prior(), **self._settings)
+
+    def _prior(self) -> np.ndarray:
+        if not isinstance(self._detector, str):
+            return np.asarray(self._detector)
+        known = find(self._detector).param
+        settings = {name: value for name, value in self._settings.items() if name in known}
+        columns = run(self._detector, self.data, **settings).columns
+        if "score" not in columns:
+            raise InputError(f"{self._detector} is not a detector: it gives no score.")
+        return columns["score"].to_numpy()

@@ -1,0 +1,1 @@
+"""Learning from a scientist's scores which objects to show next."""
