@@ -16,6 +16,7 @@ from explorer.plots.scatter import run_message
 from explorer.plots.scene import Scene
 from explorer.workbench.features import FeatureChoice
 from explorer.workbench.runs import Run
+from explorer.workbench.selection import Selection
 
 _FEW_EDGES = 1500  # more would hide the points' colours, so they go beneath
 
@@ -62,17 +63,21 @@ class ClusterMap(PointPlot):
             self._axes = names[0], names[-1]
         projected = space == "features" and not self._axes
         self._projection.live = projected and self._scene.active
-        basis = self._projection.key if projected else (space, bench.version(*self._axes or ()))
+        basis = (
+            self._projection.key
+            if projected
+            else (space, bench.scope, bench.version(*self._axes or ()))
+        )
         if not self._scene.active:
             return
         if basis == self._basis:
             self.annotate()
             return
-        self._basis, axes = basis, self._axes
+        self._basis, axes, scope = basis, self._axes, bench.scope
         if projected:
             self.show(self._components())
         else:
-            self.load(lambda: places_of(data, *axes) if axes else _from_above(data))
+            self.load(lambda: places_of(data, *axes) if axes else _from_above(data, scope))
 
     def _components(self) -> Places | None:
         x, y = self._projection.latest("c1"), self._projection.latest("c2")
@@ -82,12 +87,16 @@ class ClusterMap(PointPlot):
         return Places.of(x, y, "first principal component", "second principal component")
 
 
-def _from_above(data: Dataset) -> Places:
-    """Comoving positions, seen from the north celestial pole."""
+def _from_above(data: Dataset, scope: Selection | None) -> Places:
+    """Comoving positions from the north celestial pole, without those in front of a slice."""
     values, rows, _ = located(data, "comoving")
     x, y = np.full((2, len(data)), np.nan)
     x[rows], y[rows] = values[:, 0], values[:, 1]
-    return Places.of(x, y, "comoving x, towards RA 0° [Mpc]", "comoving y, towards RA 90° [Mpc]")
+    if scope:
+        x[~scope.mask] = y[~scope.mask] = np.nan
+    places = Places.of(x, y, "comoving x, towards RA 0° [Mpc]", "comoving y, towards RA 90° [Mpc]")
+    places.caveat = "only the objects analysed" if scope else places.caveat
+    return places
 
 
 class CentreMap(ClusterMap):

@@ -48,8 +48,10 @@ class Space(Workspace):
 
     def __init__(self, bench: Workbench) -> None:
         x, y, _ = first_columns(bench.base)
-        if "pca.c1" in (x, y):  # which only Explore keeps up to date
-            roles = bench.base.roles
+        roles = bench.base.roles
+        if roles.ra and len(roles.features) < 2 and bench.base.kind == "table":
+            x, y = roles.ra, roles.dec
+        elif "pca.c1" in (x, y):  # which only Explore keeps up to date
             x, y = (roles.ra, roles.dec) if roles.ra else (None, None)
         super().__init__(bench, x=x, y=y, against=bench.base.roles.label)
         self.choice = bench.linked_choice()
