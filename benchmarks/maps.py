@@ -1,18 +1,22 @@
-"""The maps' own kernels beside the libraries', on 1,797 handwritten digits. Takes minutes."""
+"""The maps' own kernels beside the libraries'. Takes minutes."""
 
 import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 
 import numpy as np
-from sklearn.datasets import load_digits
-from sklearn.manifold import trustworthiness
+import openTSNE
+from sklearn.manifold import TSNE
+from sklearn.neighbors import NearestNeighbors
 
 import explorer
 from benchmarks.measuring import Figure, seconds
+from tests.tables import table
 
+_SCIKIT_LEARN_MOST = 10_000  # its tree is far slower than openTSNE's grid beyond this
 _DIGITS = "from sklearn.datasets import load_digits; x = load_digits(as_frame=True).data; "
 _OURS = _DIGITS + "import explorer; explorer.run('umap', x, features=list(x), scaling='none')"
 _PEER = _DIGITS + "import umap; umap.UMAP(random_state=0).fit(x)"
@@ -29,26 +33,46 @@ def _first_and_second_use(script: str) -> tuple[float, float]:
         return seconds(run, repeats=1, warm=False), seconds(run, repeats=1, warm=False)
 
 
-def _tsne() -> Iterator[Figure]:
-    from openTSNE import TSNE
+def _recall(values: np.ndarray, layout: np.ndarray) -> float:
+    """The share of true ten nearest neighbours that a map keeps, for the first 2,000 points."""
+    true, shown = (
+        NearestNeighbors(n_neighbors=11).fit(each).kneighbors(each[:2000])[1][:, 1:]
+        for each in (values, np.asarray(layout))
+    )
+    return float((true[:, :, None] == shown[:, None]).any(axis=2).mean())
 
-    digits = load_digits(as_frame=True).data
-    maps: dict[str, np.ndarray] = {}
 
-    def ours() -> None:
-        maps["ours"] = explorer.run("tsne", digits, features=list(digits), scaling="none").columns
+def _tsne(size: int) -> Iterator[Figure]:
+    random = np.random.default_rng(0)
+    hidden = random.normal(0, 3, (12, 6))[np.arange(size) % 12] + random.normal(size=(size, 6))
+    values = hidden @ random.normal(size=(6, 50)) + random.normal(0, 0.3, (size, 50))
+    frames: list[float] = []
 
-    def peer() -> None:
-        maps["peer"] = np.asarray(TSNE(random_state=0).fit(digits.to_numpy()))
+    def note(fraction: float, message: str = "", frame: object = None) -> None:
+        frames.extend([time.perf_counter()] if frame else [])
 
-    times = seconds(ours, repeats=1), seconds(peer, repeats=1, warm=False)
-    yield Figure("t-SNE", *times, "openTSNE", at_most=1.1)
-    trust = [trustworthiness(digits, maps[who], n_neighbors=10) for who in ("ours", "peer")]
-    yield Figure("t-SNE trustworthiness", *trust, "openTSNE", at_least=0.995, unit="")
+    began = time.perf_counter()
+    layout = explorer.run("tsne", table(values), scaling="none", progress=note).columns
+    ours = time.perf_counter() - began
+    peers = {"openTSNE": openTSNE.TSNE(n_jobs=-1, random_state=0).fit}
+    if size <= _SCIKIT_LEARN_MOST:
+        peers["scikit-learn"] = TSNE(n_jobs=-1, random_state=0).fit_transform
+    tried = []
+    for name, fit in peers.items():
+        start = time.perf_counter()
+        theirs = fit(values)
+        tried.append((time.perf_counter() - start, name, _recall(values, theirs)))
+    peer, name, recall = min(tried)
+    title = f"t-SNE of {size:,}"
+    yield Figure(title, ours, peer, name, at_most=1.1)
+    yield Figure(f"{title}, first frame", frames[0] - began, peer, name, at_most=0.1)
+    yield Figure(f"{title}, recall", _recall(values, layout), recall, name, at_least=0.98, unit="")
 
 
 def measure() -> Iterator[Figure]:
-    yield from _tsne()
+    explorer.run("tsne", table(np.random.default_rng(0).normal(size=(100, 5))))  # compiles
+    yield from _tsne(5000)
+    yield from _tsne(30_000)
     ours, peer = _first_and_second_use(_OURS), _first_and_second_use(_PEER)
     yield Figure("UMAP, first use after installing", ours[0], peer[0], "umap-learn", at_most=0.2)
     yield Figure("UMAP, in a new process", ours[1], peer[1], "umap-learn", at_most=1)

@@ -83,15 +83,16 @@ class WeightedAnalysis(FeatureAnalysis):
             raise InputError(f"{self.title} needs at least 2 objects, and {data.name} has 1.")
         count = min(max(count, LARGEST_COUNT), *features.values.shape)
         options = (count, self.is_robust(data), self.weighted, self.seed)
+        key = (data.key, features.names, features.scaling, options)
         memo, lock = data.once("bases", lambda: (Memo(_MEMO_BYTES), threading.Lock()))
-        while (basis := memo.get((features, options))) is None:
+        while (basis := memo.get(key)) is None:
             progress(0.3, "Finding principal components")
             if lock.acquire(timeout=0.05):  # three methods at once share one fit
                 try:
-                    basis = memo.get((features, options))
+                    basis = memo.get(key)
                     basis = basis or _fit(features, *options, stage(progress, 0.3, 1))
                     size = features.values.nbytes + 2 * basis.coefficients.nbytes
-                    memo.put((features, options), basis, max(size, _MEMO_BYTES // 6))
+                    memo.put(key, basis, max(size, _MEMO_BYTES // 6))
                     return basis
                 finally:
                     lock.release()

@@ -21,7 +21,7 @@ from explorer.plots.scene import Scene
 from explorer.workbench.runs import Run
 
 METHOD_COLOURS = {"pca": BLUE, "ica": GREEN, "nmf": PINK}
-_FILLED = 0.8  # of a row's height
+_FILLED = 0.75  # of a row's height
 
 
 class ComponentColumn(RunPlot):
@@ -74,8 +74,8 @@ class ComponentColumn(RunPlot):
         else:
             bars = {"x": np.tile(x, len(rows)), "bottom": np.repeat(zeros, len(x))}
             chart.draw("loadings", "vbar", top=heights.ravel(), width=0.7, color=colour, **bars)
-        left = x[0] if axis.features.pixels else -0.45
-        chart.caption(np.full(len(rows), left), floors + 1 / len(rows), names, "top")
+        right = x[-1] if axis.features.pixels else x[-1] + 0.45
+        chart.caption(np.full(len(rows), right), floors + 0.99 / len(rows), names, "top", "right")
 
 
 class ExplainedVariance(RunPlot):

@@ -88,11 +88,14 @@ class FeatureChart(Chart):
         x, y = np.arange(count) % across * 1.05, np.arange(count) // across * -1.25
         images = [packed(tile) for tile in tiles]
         self.draw("tiles", "image_rgba", image=images, x=x, y=y, dw=1, dh=1)
-        self.caption(x, y + 1, names, "bottom")
+        self.caption(x, y + 1, names, "bottom", "left")
         self.frame((0, x.max() + 1), (y.min(), 1.25), keep_zoom=True)
 
-    def caption(self, x: np.ndarray, y: np.ndarray, names: Sequence[str], baseline: str) -> None:
-        style = {"text_color": GREY, "text_font_size": "11px", "text_baseline": baseline}
+    def caption(
+        self, x: np.ndarray, y: np.ndarray, names: Sequence[str], baseline: str, align: str
+    ) -> None:
+        style = {"text_color": GREY, "text_font_size": "11px", "text_font_style": "bold"}
+        style |= {"text_baseline": baseline, "text_align": align}
         self.draw("names", "text", x=x, y=y, text=[plain(name) for name in names], **style)
 
 
@@ -186,13 +189,13 @@ def glowing(image: np.ndarray, peak: float | None = None) -> np.ndarray:
 def mosaic(images: np.ndarray, size: int) -> np.ndarray:
     """(size², side, side) cutouts, cell x * size + y at (x, y), as one RGBA image.
 
-    They are cropped alike to where their light is.
+    They are cropped alike to where the light of most of them is.
     """
     light = np.nan_to_num(images)
-    lit = (light > 0.1 * light.max(axis=(1, 2), keepdims=True)).mean(axis=0) > 0.02
-    places = np.concatenate(np.nonzero(lit))
-    side = images.shape[1]
-    margin = max(0, min(places.min(), side - 1 - places.max()) - 1) if len(places) else 0
+    lit, side = light > 0.25 * light.max(axis=(1, 2), keepdims=True), images.shape[1]
+    inset = np.minimum(np.arange(side), np.arange(side)[::-1])
+    insets = np.where(lit, np.minimum.outer(inset, inset), side // 3).min(axis=(1, 2))
+    margin = max(0, int(np.quantile(insets, 0.15)) - 2)
     crop = slice(margin, side - margin, size * (side - 2 * margin) // _MOSAIC_PIXELS + 1)
     tiles = np.array([glowing(image[crop, crop]) for image in images])
     side = tiles.shape[1]

@@ -23,6 +23,8 @@ class HonestMap(RunScatter):
     The map of the run NAME is judged by the run NAME_trust.
     """
 
+    word = "trustworthiness"  # a narrow plot's title needs a shorter one
+
     def __init__(
         self, scene: Scene, name: str, by_kept: Callable[[], bool], *sources: tuple[Any, ...]
     ) -> None:
@@ -54,7 +56,7 @@ class HonestMap(RunScatter):
 
     def entitle(self, caveat: str = "") -> None:
         trust = self.trustworthiness
-        parts = [] if trust is None else [f"trustworthiness {trust:.3f}"]
+        parts = [] if trust is None else [f"{self.word} {trust:.3f}"]
         parts.append(caveat or (self.places.caveat if self.places else ""))
         super().entitle(" · ".join(filter(None, parts)))
 

@@ -95,11 +95,12 @@ class CellCounts(CellPlot):
             if selection and x is not None and y is not None:
                 cells = x[selection.rows] * len(counts) + y[selection.rows]
                 counts = np.bincount(cells[cells >= 0], minlength=counts.size).reshape(counts.shape)
-            return partial(self._draw, counts)
+            return partial(self._draw, counts, result.summary["counts"])
 
         return work
 
-    def _draw(self, counts: np.ndarray) -> None:
+    def _draw(self, counts: np.ndarray, everyone: np.ndarray) -> None:
+        self._cover("muted", _shaded(everyone, 0, everyone > 0, 50), len(counts))
         self._cover("counts", _shaded(counts, 0, counts > 0), len(counts))
         self._settle(len(counts), f"up to {counts.max():,}")
 
@@ -118,9 +119,9 @@ class UMatrix(CellPlot):
         self._settle(len(heights), f"up to {heights.max():.2g}")
 
 
-def _shaded(grid: np.ndarray, low: float, shown: np.ndarray) -> np.ndarray:
+def _shaded(grid: np.ndarray, low: float, shown: np.ndarray, opacity: int = 255) -> np.ndarray:
     level = ((grid.T - low) / (grid.max() - low or 1) * (len(RAMP) - 1)).astype(int)
-    return packed(np.dstack([rgb(RAMP)[level], 255 * shown.T.astype(np.uint8)]))
+    return packed(np.dstack([rgb(RAMP)[level], opacity * shown.T.astype(np.uint8)]))
 
 
 def _lines(axis: FeatureAxis, rows: np.ndarray, size: int) -> dict[str, list]:

@@ -124,6 +124,7 @@ class Space(Workspace):
             ]
         maps = [HonestMap(scene, name, lambda: self.by_kept, (self, "by_kept")) for name in runs]
         for each, run in zip(maps, runs.values(), strict=True):
+            each.word = "trust"
             each.track(run, *AXES.get(run.kind, ("x", "y")))
         return [*runs.values()], row(*maps), [*controls, *_in_common([*runs.values()])]
 
