@@ -39,6 +39,15 @@ def stack(*children: Any) -> pn.Column:
     )
 
 
+def figures_in(view: Any) -> list[Any]:
+    """The Bokeh figures that a layout shows."""
+    if not view.visible:
+        return []
+    if isinstance(view, pn.pane.Bokeh):
+        return [view.object]
+    return [figure for child in getattr(view, "objects", ()) for figure in figures_in(child)]
+
+
 def _filling(**styles: str) -> dict[str, Any]:
     return {
         "sizing_mode": "stretch_both",

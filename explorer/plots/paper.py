@@ -41,8 +41,11 @@ class Axis(NamedTuple):
     visible: bool
 
 
-def printer(figure: Any, format: str) -> Callable[[], bytes]:
-    """A function that draws the figure as it is now, and can be called on any thread."""
+def printer(figure: Any, format: str, bare: bool = False) -> Callable[[], bytes]:
+    """A function that draws the figure as it is now, and can be called on any thread.
+
+    A `bare` one has no axes, key or background.
+    """
     chart = getattr(figure, "_chart", None)
     legends = {
         item.renderers[0]: item.label.value
@@ -69,7 +72,7 @@ def printer(figure: Any, format: str) -> Callable[[], bytes]:
     shape = float(np.clip(view.height / view.width, 0.3, 1.3)) if view else 0.45
     sharper = chart.sharper(2) if chart and chart.sharper else dict
     key = chart.key if chart else PLAIN
-    return lambda: _print(layers, axes, shape, key, sharper(), format)
+    return lambda: _print(layers, axes, shape, key, sharper(), format, bare)
 
 
 def _layer(renderer: Any, legend: str) -> Layer:
@@ -129,6 +132,7 @@ def _print(
     key: Colouring,
     sharp: dict[str, Raster],
     format: str,
+    bare: bool,
 ) -> bytes:
     import matplotlib as mpl
     from matplotlib.figure import Figure
@@ -146,9 +150,12 @@ def _print(
         if not any(axis.visible for axis in axes):
             plot.set_aspect("equal")
             plot.set_axis_off()
-        add_key(plot, key)
+        if bare:
+            plot.set_axis_off()
+        else:
+            add_key(plot, key)
         file = io.BytesIO()
-        page.savefig(file, format=format, dpi=300)
+        page.savefig(file, format=format, dpi=300, transparent=bare)
     return file.getvalue()
 
 

@@ -4,7 +4,9 @@ from typing import Any, Literal, NamedTuple
 
 from explorer.plots.part import Part, script
 
-Style = Literal["plain", "title", "heading", "quiet", "figure", "warning", "error", "code", "link"]
+Style = Literal[
+    "plain", "title", "heading", "quiet", "figure", "equation", "warning", "error", "code", "link"
+]
 
 
 class Line(NamedTuple):

@@ -1,9 +1,8 @@
 """Everything on the page that belongs to one open dataset."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
-
-import panel as pn
 
 from explorer.data.demos import DEMOS
 from explorer.data.expressions import evaluate
@@ -24,19 +23,26 @@ class Desk:
 
     def __init__(self, bench: Workbench, open_source: Callable[[str], None]) -> None:
         self.bench = bench
-        self.inspector = Inspector(bench)
         self.drawer = Drawer(bench)
-        self.colours = _colour_bar(bench)
         self.spaces: dict[str, Workspace] = {}
         self.front: Workspace | None = None
         self._controls: dict[str, Any] = {}
         self._open_source = open_source
+
+    @cached_property
+    def inspector(self) -> Inspector:
+        return Inspector(self.bench)
+
+    @cached_property
+    def colours(self) -> Any:
+        return _colour_bar(self.bench)
 
     def bring(self, name: str) -> tuple[Any, Any]:
         """Put a workspace in front, and return its controls and plots."""
         self.leave()
         space = self.make(name)
         if space is None:
+            self.inspector.draws_object = True
             return stack(), self._offer(workspace_class(name))
         self.front = space
         choice = getattr(space, "choice", self.bench.choice)
@@ -52,17 +58,10 @@ class Desk:
             self._controls[name] = stack(space.form, _notes(space))
         return self.spaces.get(name)
 
-    def figures(self) -> list[Any]:
-        """The Bokeh figures now on the screen."""
-        views = [self.front.plots] if self.front else []
-        views += [self.inspector.view] if self.inspector.draws_object else []
-        panes = [pane for view in views for pane in pn.panel(view).select(pn.pane.Bokeh)]
-        return [pane.object for pane in panes if pane.visible]
-
     def leave(self) -> None:
         if self.front:
             self.front.active = False
-        self.front, self.inspector.draws_object = None, True
+        self.front = None
 
     def _offer(self, kind: type[Workspace]) -> Any:
         name, demo, reason = kind.demo, DEMOS[kind.demo], kind.unfit(self.bench.base) or ""

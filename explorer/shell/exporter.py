@@ -45,10 +45,9 @@ class Exporter(param.Parameterized):
     )
     problem = param.String()
 
-    def __init__(self, bench: Workbench, figures: list[Any]) -> None:
-        super().__init__(
-            what="selection" if bench.selection.now else "table", plot=next(iter(figures), None)
-        )
+    def __init__(self, bench: Workbench, figures: list[Any], plots_only: bool) -> None:
+        what = "plot" if plots_only else "selection" if bench.selection.now else "table"
+        super().__init__(what=what, plot=next(iter(figures), None))
         self._bench = bench
         named: dict[str, Any] = {}
         for figure in figures:
@@ -56,7 +55,7 @@ class Exporter(param.Parameterized):
                 figure
             )
         self.form = Form(
-            Control(self, "what", kind="segments"),
+            Control(self, "what", kind="segments", visible=not plots_only),
             Control(self, "format", kind="segments", visible=lambda: self.what != "plot"),
             Note(lambda: f"{self._count():,} rows", visible=lambda: self.what != "plot"),
             Control(self, "plot", options=named, visible=lambda: self.what == "plot"),

@@ -1,9 +1,7 @@
-"""One tab: the header, and whichever dataset and workspace are in front."""
+"""One tab: the header, and whichever dataset and workspace or lesson are in front."""
 
-import base64
 import contextlib
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +11,22 @@ import param
 from explorer.data.dataset import Dataset
 from explorer.data.demos import DEMOS
 from explorer.errors import InputError
+from explorer.lessons.base import Handover
 from explorer.plots.batch import batched
 from explorer.plots.controls import Button, Control
 from explorer.plots.form import Form
-from explorer.plots.grid import Grid
-from explorer.plots.layout import column, stack
-from explorer.plots.part import library
+from explorer.plots.layout import column, figures_in, stack
 from explorer.plots.text import Line, Text
-from explorer.resources import ASSETS
+from explorer.shell import about
 from explorer.shell.access import Visitor
 from explorer.shell.archive import SAVE_MILLISECONDS, Archive
 from explorer.shell.bridge import Bridge
+from explorer.shell.chooser import Chooser
 from explorer.shell.courier import Courier
 from explorer.shell.desk import Desk
 from explorer.shell.exporter import Exporter
+from explorer.shell.frame import frame
+from explorer.shell.learn import Learn, work_of
 from explorer.shell.opener import Opener
 from explorer.shell.status import StatusBar
 from explorer.shell.views import restore_views
@@ -38,54 +38,45 @@ from explorer.workbench.sources import open_shared
 from explorer.workspaces.base import WORKSPACES
 
 FIRST_DEMO = "demo:spex"
-_WHO = {
-    True: "You have this server's token: you can open its files, and the labels are your own.",
-    False: "You can use the demos and your own uploads. Your labels are kept for this browser.",
-}
+LEARN = "learn"
 
 
 class Page(param.Parameterized):
     workspace = param.Selector(
-        objects={name.title(): name for name in WORKSPACES},
+        objects={name.title(): name for name in (*WORKSPACES, LEARN)},
         label="Workspace",
         doc="Every workspace shows the same objects, with the same selection.",
     )
-    source = param.String(label="Data", doc="The data in the workbench: a demo, or one you opened.")
 
     desk: Desk
 
     def __init__(
         self, visitor: Visitor, source: str | Dataset | None, query: dict[str, str]
     ) -> None:
-        asked = query.get("workspace")
-        super().__init__(workspace=asked if asked in WORKSPACES else "explore")
+        asked = LEARN if "lesson" in query else query.get("workspace")
+        super().__init__(workspace=asked if asked in (*WORKSPACES, LEARN) else "explore")
         self.visitor = visitor
         self.deliver = Courier(pn.state.curdoc)
         self.jobs = Jobs(self.deliver)
         self.bridge = Bridge(self._press)
         self.archive = Archive(self)
         self.opener = Opener(visitor, self.jobs, self.bridge, self.show, self.archive.resume)
-        self._opened: dict[str, tuple[str, dict[str, Any]]] = {}  # by source: name and options
+        self._chooser = Chooser(self.jobs, self.show, self.complain)
+        self._learn = Learn(lambda: self.desk.bench, self._arrange, self._tell, self._hand_over)
+        self._status = StatusBar(self.jobs, self.archive, self._show_notes)
         self._regions = {name: stack() for name in ("controls", "colours", "inspector")}
         self._regions |= {name: column() for name in ("plots", "drawer")}
-        self._chooser = Form(
-            Control(self, "source", options=self._sources),
-            Button("Open…", lambda: self.opener.open(self.desk.bench.base), "Open your own data."),
-            inline=True,
-            css_classes=["unnamed"],
-        )
-        self._tabs = Form(
-            Control(self, "workspace", kind="segments"), inline=True, css_classes=["tabs"]
-        )
-        self._status = StatusBar(self.jobs, self.archive, self._show_notes)
-        self.param.watch(lambda _: self._arrange(), "workspace")
-        self.param.watch(lambda _: self._switch(), "source")
+        self._changing_desks = False
+        self._learn.go(query)
         self._start(f"demo:{query['demo']}" if query.get("demo") in DEMOS else source)
+        self.param.watch(lambda _: None if self._changing_desks else self._arrange(), "workspace")
 
     def show(self, data: Dataset) -> None:
         """Put a dataset on the bench, in place of the one that was there."""
-        self._set_down()
-        self._take_up(self._desk_for(self._bench_for(data)))
+        workspace = (
+            "explore" if self.workspace == LEARN and hasattr(self, "desk") else self.workspace
+        )
+        self._take_up(self._desk_for(self._bench_for(data)), workspace)
 
     def resume(
         self,
@@ -99,15 +90,10 @@ class Page(param.Parameterized):
         notes = restore(bench, work)
 
         def ready(failures: list[str]) -> None:
-            desk = self._desk_for(bench)
+            desk, workspace = self._desk_for(bench), work["views"].get("workspace")
             notes.extend(failures + restore_views(desk, work["views"]))
             restore_settings(bench, work)
-            self._set_down()
-            with param.parameterized.discard_events(self):
-                self.workspace = next(
-                    (n for n in WORKSPACES if n == work["views"].get("workspace")), "explore"
-                )
-            self._take_up(desk, file)
+            self._take_up(desk, workspace if workspace in list(WORKSPACES) else "explore", file)
             then()
             if notes:
                 self.bridge.open_dialog(
@@ -125,35 +111,15 @@ class Page(param.Parameterized):
         with contextlib.suppress(InputError):  # nobody is left to tell
             self.archive.save(at_once=True)
 
-    def _bench_for(self, data: Dataset) -> Workbench:
-        bench = Workbench(data, self.jobs, self.visitor.home, self.visitor.name)
-        bench.param.watch(self._download, "offered")
-        return bench
-
-    def _desk_for(self, bench: Workbench) -> Desk:
-        return Desk(bench, lambda source: setattr(self, "source", source))
-
-    def _set_down(self) -> None:
-        if hasattr(self, "desk"):
-            self.archive.save()
-            self.desk.leave()
-            self.jobs.cancel()
-
-    def _take_up(self, desk: Desk, file: Path | None = None) -> None:
-        self.desk, data = desk, desk.bench.base
-        desk.drawer.param.watch(lambda *_: self._tell(), ["shows", "tall"])
-        self._opened[data.source] = (data.name, dict(data.options))
-        self.source = data.source
-        self._regions["colours"].objects = [self.desk.colours]
-        self._regions["inspector"].objects = [self.desk.inspector.view]
-        self._regions["drawer"].objects = [self.desk.drawer.view]
-        self._arrange()
-        self._status.show(data)
-        self._tabs.refresh()
-        self.archive.begin(file)
-
     def template(self) -> pn.Template:
-        archive = self.archive
+        chooser, archive = self._chooser, self.archive
+        source = Form(
+            Control(chooser, "source", options=chooser.options),
+            Button("Open…", lambda: self.opener.open(self.desk.bench.base), "Open your own data."),
+            inline=True,
+            css_classes=["unnamed"],
+        )
+        tabs = Form(Control(self, "workspace", kind="segments"), inline=True, css_classes=["tabs"])
         actions = Form(
             Button(
                 "Resume",
@@ -165,33 +131,19 @@ class Page(param.Parameterized):
             Button(
                 "Work", archive.open_dialog, "Resume earlier work, or take this away as a script."
             ),
-            Button("Export", self._export, "Save the table, the selection or your labels."),
+            Button("Export", self._export, "Save a table, your labels or a plot."),
             Button("?", self._show_help, "The keys, and how to select."),
             inline=True,
             sizing_mode=None,
         )
         archive.param.watch(actions.refresh, "offer")
-        roots = {"source": self._chooser, "navigation": self._tabs, "actions": actions}
-        roots |= {
+        header = {"source": source, "navigation": tabs, "actions": actions}
+        others = {
             "status": self._status.form,
             "bridge": self.bridge,
             "dialog": self.bridge.dialog_body,
         }
-        template = pn.Template(_asset("page.html"), items=roots | self._regions)
-        variables = {
-            "icon": "data:image/svg+xml;base64,"
-            + base64.b64encode(_asset("icon.svg").encode()).decode(),
-            "page_css": _asset("page.css"),
-            "parts_css": _asset("parts.css"),
-            "page_js": "\n".join(
-                [self.visitor.script, _asset("bokeh-tuning.js"), _asset("page.js"), library()]
-            ),
-            "who": "Owner" if self.visitor.owner else "Visitor",
-            "who_help": _WHO[self.visitor.owner],
-        }
-        for name, value in variables.items():
-            template.add_variable(name, value)
-        return template
+        return frame(self.visitor, header | others | self._regions)
 
     def _start(self, source: str | Dataset | None) -> None:
         if isinstance(source, Dataset):
@@ -206,47 +158,57 @@ class Page(param.Parameterized):
                 self.show(open_shared(FIRST_DEMO))
                 self.complain(str(error))
 
-    def _sources(self) -> dict[str, str]:
-        options = {demo.title: f"demo:{name}" for name, demo in DEMOS.items()}
-        for source, (name, _) in self._opened.items():
-            if source not in options.values():
-                options[f"{name} ({len(options)})" if name in options else name] = source
-        return options
+    def _hand_over(self, handover: Handover) -> None:
+        self.resume(handover.data, work_of(handover))
 
-    def _switch(self) -> None:
-        source = self.source
-        if source == self.desk.bench.base.source:
-            self.jobs.cancel("switch")
-            return
-        options = self._opened.get(source, ("", {}))[1]
+    def _bench_for(self, data: Dataset) -> Workbench:
+        bench = Workbench(data, self.jobs, self.visitor.home, self.visitor.name)
+        bench.param.watch(self._download, "offered")
+        return bench
 
-        def stay(message: str = "") -> None:
-            self.source = self.desk.bench.base.source
-            if message:
-                self.complain(message)
+    def _desk_for(self, bench: Workbench) -> Desk:
+        return Desk(bench, lambda source: setattr(self._chooser, "source", source))
 
-        self.jobs.submit(
-            "switch",
-            lambda progress: open_shared(source, progress=progress, **options),
-            title="Opening",
-            done=self.show,
-            failed=stay,
-            cancelled=stay,
-        )
+    def _take_up(self, desk: Desk, workspace: str, file: Path | None = None) -> None:
+        if hasattr(self, "desk"):
+            self.archive.save()
+            self.desk.leave()
+            self.jobs.cancel()
+        self.desk = desk
+        desk.drawer.param.watch(lambda *_: self._tell(), ["shows", "tall"])
+        self._chooser.note(desk.bench.base)
+        self._changing_desks, self.workspace = True, workspace
+        self._changing_desks = False
+        self._arrange()
+        self.archive.begin(file)
 
     def _arrange(self) -> None:
-        controls, plots = self.desk.bring(self.workspace)
-        self._regions["controls"].objects, self._regions["plots"].objects = [controls], [plots]
+        desk, learning = self.desk, self.workspace == LEARN
+        self._learn.leave()
+        desk.leave()
+        controls, plots = self._learn.bring() if learning else desk.bring(self.workspace)
+        views: dict[str, Any] = {"controls": controls, "plots": plots}
+        if not learning:
+            views |= {
+                "colours": desk.colours,
+                "inspector": desk.inspector.view,
+                "drawer": desk.drawer.view,
+            }
+        for name, region in self._regions.items():
+            if list(region.objects) != (wanted := [views[name]] if name in views else []):
+                region.objects = wanted
+        self._status.show(None if learning else desk.bench.base)
         self._tell()
 
     def _tell(self) -> None:
-        desk, source = self.desk, self.desk.bench.base.source
+        desk, source, learning = self.desk, self.desk.bench.base.source, self.workspace == LEARN
         tall = desk.drawer.tall and desk.drawer.shows != "nothing"
         demo = {"demo": source.removeprefix("demo:")} if source.startswith("demo:") else {}
+        query = {"workspace": self.workspace, **({} if learning else demo)}
         self.bridge.tell(
             keys=["?", *(desk.front.keys if desk.front else ())],
-            layout={"drawer": "tall" if tall else desk.drawer.shows},
-            query={"workspace": self.workspace, **demo},
+            layout={"drawer": "tall" if tall else desk.drawer.shows, "bare": learning},
+            query=(learning and self._learn.query) or query,
         )
 
     def _press(self, key: str) -> None:
@@ -260,47 +222,23 @@ class Page(param.Parameterized):
             self.bridge.download(*offered.new)
 
     def _export(self) -> None:
-        self.bridge.open_dialog("Export", Exporter(self.desk.bench, self.desk.figures()).form)
+        figures = figures_in(self._regions["plots"]) + figures_in(self._regions["inspector"])
+        exporter = Exporter(self.desk.bench, figures, plots_only=self.workspace == LEARN)
+        self.bridge.open_dialog("Export", exporter.form)
 
     def _show_notes(self) -> None:
         data = self.desk.bench.base
-        credit = [Line("Credit", "heading"), Line(data.credit, "quiet")] if data.credit else []
-        notes = data.notes or ["Nothing was assumed, masked or skipped."]
-        self.bridge.open_dialog(f"Notes on {data.name}", Text(*notes, *credit))
+        self.bridge.open_dialog(f"Notes on {data.name}", about.notes_on(data))
 
     def _show_help(self) -> None:
-        meanings: dict[str, list[str]] = {}
-        for key, meaning in (self.desk.front.keys if self.desk.front else {}).items():
-            meanings.setdefault(meaning, []).append(
-                {"ArrowRight": "→", "ArrowLeft": "←"}.get(key, key)
-            )
-        grid = Grid("Help", css_classes=["prose"])
-        grid.show(
-            ["Do this", "To"],
-            [
-                *((" ".join(keys), meaning) for meaning, keys in meanings.items()),
-                ("Drag on a plot", "Select. Hold Shift to add, or Alt to subtract"),
-                ("Click a point", "See that object in the inspector"),
-                ("Scroll on a plot", "Zoom. Its toolbar has a box, pan and reset"),
-                ("Rest on a control", "Read what it does"),
-                ("?", "See this"),
-            ],
-        )
-        self.bridge.open_dialog(
-            "Keys and gestures", stack(grid, Text(Line(WORKSPACES[self.workspace], "quiet")))
-        )
-
-
-@cache
-def _asset(name: str) -> str:
-    return (ASSETS / name).read_text(encoding="utf-8")
+        keys = self.desk.front.keys if self.desk.front else {}
+        self.bridge.open_dialog("Keys and gestures", about.keys_and_gestures(keys))
 
 
 def build_page(visitor: Visitor, source: str | Dataset | None) -> Page:
     arguments = pn.state.session_args.items()
-    page = Page(
-        visitor, source, {name: values[0].decode(errors="replace") for name, values in arguments}
-    )
+    query = {name: values[0].decode(errors="replace") for name, values in arguments}
+    page = Page(visitor, source, query)
     pn.state.curdoc.add_periodic_callback(lambda: batched(page.archive.save), SAVE_MILLISECONDS)
     pn.state.on_session_destroyed(lambda _: page.close())
     return page

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import param
 
 from explorer.data.dataset import Dataset
+from explorer.plots.batch import unhurried
 from explorer.plots.controls import Bar, Button, Item, Note
 from explorer.plots.form import Form
 from explorer.workbench.jobs import Jobs, Status
@@ -46,14 +47,19 @@ class StatusBar:
                 lambda: self._button,
                 show_notes,
                 "What was assumed, masked or skipped, and whose data this is.",
+                visible=lambda: bool(self._button),
             ),
             inline=True,
             css_classes=["slim"],
         )
-        jobs.param.watch(self.form.refresh, "running")
+        # A job that is over in an instant should not flash a progress bar.
+        refresh = unhurried(self.form.refresh)
+        jobs.param.watch(lambda _: refresh(), "running")
         saver.param.watch(self.form.refresh, "problem")
 
-    def show(self, data: Dataset) -> None:
-        self._words = " ".join(data.notes or [data.credit])[:400] or " "
-        self._button = f"Notes ({len(data.notes)})" if data.notes else "About the data"
+    def show(self, data: Dataset | None) -> None:
+        self._words = self._button = ""
+        if data is not None:
+            self._words = " ".join(data.notes or [data.credit])[:400] or " "
+            self._button = f"Notes ({len(data.notes)})" if data.notes else "About the data"
         self.form.refresh()

@@ -13,16 +13,7 @@ from explorer.workbench.bench import Workbench
 from explorer.workbench.runs import Run
 
 # In the order of the navigation. Each is the class `Space` of the module of its name.
-WORKSPACES = {
-    "explore": "Maps, plots and the sky, linked by one selection.",
-    "data": "What was read: each column's distribution, and what is missing.",
-    "cluster": "Groups of objects: trees, k-means, and clustering with missing values.",
-    "density": "Gaussian mixtures, with the measurement errors taken out.",
-    "decompose": "Components, an autoencoder and a map of prototypes.",
-    "periods": "Periodograms and folded light curves.",
-    "fit": "One column against another, with and without a penalty.",
-    "vet": "Score the strangest objects from the keyboard.",
-}
+WORKSPACES = ("explore", "data", "cluster", "density", "decompose", "periods", "fit", "vet")
 
 
 class Workspace(Scene):

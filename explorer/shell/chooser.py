@@ -1,0 +1,58 @@
+"""The header's menu of data: the demos, and whatever this tab has opened."""
+
+from collections.abc import Callable
+from functools import partial
+
+import param
+
+from explorer.data.dataset import Dataset
+from explorer.data.demos import DEMOS
+from explorer.progress import Progress
+from explorer.workbench.jobs import Jobs
+from explorer.workbench.sources import open_shared
+
+
+class Chooser(param.Parameterized):
+    source = param.String(label="Data", doc="The data in the workbench: a demo, or one you opened.")
+
+    def __init__(
+        self, jobs: Jobs, show: Callable[[Dataset], None], complain: Callable[[str], None]
+    ) -> None:
+        super().__init__()
+        self._jobs, self._show, self._complain = jobs, show, complain
+        self._present = ""
+        # By source, a name and how to open it again. Only data with no source is held on to.
+        self._known: dict[str, tuple[str, Callable[[Progress], Dataset]]] = {
+            f"demo:{name}": (demo.title, partial(open_shared, f"demo:{name}"))
+            for name, demo in DEMOS.items()
+        }
+        self.param.watch(self._switch, "source")
+
+    def options(self) -> dict[str, str]:
+        options: dict[str, str] = {}
+        for source, (name, _) in self._known.items():
+            options[f"{name} ({len(options)})" if name in options else name] = source
+        return options
+
+    def note(self, data: Dataset) -> None:
+        """This is now on the bench."""
+        again = partial(open_shared, data.source, **data.options) if data.source else lambda _: data
+        self._known[data.source] = (data.name, again)
+        self._present = data.source
+        self.source = data.source
+        self.param.trigger("source")  # its name may have changed
+
+    def _switch(self, *_: object) -> None:
+        if self.source == self._present:
+            self._jobs.cancel("switch")
+            return
+
+        def stay(message: str = "") -> None:
+            self.source = self._present
+            if message:
+                self._complain(message)
+
+        work = self._known[self.source][1]
+        self._jobs.submit(
+            "switch", work, title="Opening", done=self._show, failed=stay, cancelled=stay
+        )
