@@ -26,7 +26,9 @@ _MOST_SEARCHES = 24
 class Pool:
     """Every row of `order`, strangest first; or, of too many, the strangest and a fair sample."""
 
-    def __init__(self, features: Features, order: np.ndarray, seed: int, progress: Progress):
+    def __init__(
+        self, features: Features, order: np.ndarray, seed: int, progress: Progress
+    ) -> None:
         random = np.random.default_rng(seed)
         self._features = features
         self._most = _MOST_COLUMNS if features.pixels is None else _MOST_PIXELS

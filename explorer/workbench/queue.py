@@ -14,8 +14,6 @@ from explorer.progress import Progress, silent, stage
 
 _WORTH = np.array([0, 0, 0.1, 0.5, 0.8, 1])  # of each score
 _MOST_TAUGHT = 600
-_MOST_NEW = 0.85
-_PATIENCE = 20  # dull objects, after which half of a search by example may go to other kinds
 
 
 @dataclass(frozen=True)
@@ -72,10 +70,8 @@ class Learner:
                 f"Object {self._data.id_at(blank[0])} has none of the chosen features, so there is"
                 " no telling what is like it."
             )
-        dull = np.count_nonzero(worth == 0)
-        most_new = min(_MOST_NEW, dull / (dull + _PATIENCE)) if len(examples) else _MOST_NEW
         places = range(len(scores), len(scores) + count)
-        picks = dict(self._learned(rows, worth, places, most_new, progress))
+        picks = dict(self._learned(rows, worth, places, len(examples) > 0, progress))
         head = self._order[: count + len(rows)]
         rest = (row for row in head[~np.isin(head, rows)].tolist() if row not in picks)
         picks |= dict.fromkeys(islice(rest, count - len(picks)), STRANGE)
@@ -96,7 +92,7 @@ class Learner:
         rows: np.ndarray,
         worth: np.ndarray,
         places: range,
-        most_new: float,
+        by_example: bool,
         progress: Progress,
     ) -> Iterator[tuple[int, str]]:
         from explorer.methods.learning.schedule import fill
@@ -109,7 +105,7 @@ class Learner:
         lesson, members, offered = self._pool.lesson(rows[taught], worth[taught], progress)
         progress(0.9, "Learning from the scores")
         free = offered & ~np.isin(members, rows)
-        for index, reason in fill(lesson, self._pool.territory, free, places, most_new, random):
+        for index, reason in fill(lesson, self._pool.territory, free, places, by_example, random):
             yield int(members[index]), reason
 
 

@@ -39,3 +39,23 @@ def test_a_partial_match_is_put_to_the_caller(frame, tmp_path):
     with pytest.warns(UserWarning, match="adopt=True"):
         assert explorer.Vetting(wider, home=tmp_path).labels.empty
     assert list(explorer.Vetting(wider, home=tmp_path, adopt=True).labels["id"]) == ["s10"]
+
+
+def test_the_queue_starts_from_the_chosen_detector(frame, tmp_path):
+    data = explorer.open(frame)
+    assert explorer.Vetting(data, home=tmp_path, detector=np.arange(300)).next() == "s299"
+    with pytest.raises(explorer.InputError, match="not a detector"):
+        explorer.Vetting(data, home=tmp_path, detector="pca").next()
+
+
+def test_examples_and_labels_both_bring_their_like(frame, tmp_path):
+    frame.loc[100:119, ["u", "v"]] = frame.loc[100:119, ["u", "v"]] / 4 + 4
+    kind, data = set(frame.loc[103:119, "id"]), explorer.open(frame)
+    known = ["s100", "s101", "s102"]
+    by_example = explorer.Vetting(data, "a", tmp_path, examples=known)
+    assert set(by_example.queue(5)["id"]) <= kind and by_example.labels.empty
+    by_label = explorer.Vetting(data, "b", tmp_path)
+    for id in known:
+        by_label.label(id, 5)
+    assert by_label.next() in kind
+    assert explorer.Vetting(data, "b", tmp_path).next() == by_label.next()

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from explorer.methods.learning.committee import Lesson, dullness, promising
-from explorer.methods.learning.scouts import Search, Territory
+from explorer.methods.learning.scouts import IN_TURN, KNOTS, Search, Territory
 from explorer.methods.learning.views import distances
 
 LIKE = "like those you scored high"
@@ -20,9 +20,11 @@ _NEW_EVERY = 25  # places, however well the queue is doing
 _NEW_PLACE = 12
 _NEGLECTED_EVERY = 5
 _NEIGHBOURS = 8
-_SHYNESS = 0.5
 _DOUBTFUL = 0.22  # merit, roughly the chance of a find, below which scouts get more places
 _HOPELESS = 0.07
+_CONFIDENT = 0.5
+_MOST_NEW = 0.85  # of the places, while there is any lead to follow
+_PATIENCE = 20  # dull objects, after which half of a search by example may go to other kinds
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples spread any share evenly
 
 
@@ -31,23 +33,29 @@ def fill(
     territory: Territory,
     free: np.ndarray,
     places: range,
-    most_new: float,
+    by_example: bool,
     random: np.random.Generator,
 ) -> Iterator[tuple[int, str]]:
     """A row among the (n,) `free` and a reason for each of `places`, until ideas run out.
 
-    Scouts get up to the share `most_new` of the places while there are leads to follow.
+    The views hold the strangest objects first. A search `by_example` stays longer with weak leads.
     """
+    dull = np.count_nonzero(lesson.worth == 0)
+    most_new = min(_MOST_NEW, dull / (dull + _PATIENCE)) if by_example else _MOST_NEW
     leads = _Leads(lesson, np.flatnonzero(free), len(places), random)
-    search, given = None, []
+    search = None
+    given: list[int] = []
     for place in places:
-        row = None
-        if leads.merit <= 0 or _is_for_scouts(place, leads.merit, most_new):
+        row, reason = None, STRANGE
+        if not given and leads.merit < _CONFIDENT and not by_example:
+            row = _next_in_streak(lesson, free)
+        if row is None and (leads.merit <= 0 or _is_for_scouts(place, leads.merit, most_new)):
             if search is None:
-                welcome = (1.01 - dullness(lesson, territory.rows, random)) ** _SHYNESS
+                welcome = np.sqrt(1.01 - dullness(lesson, territory.rows, random))
                 welcome *= free[territory.rows] & ~np.isin(territory.rows, given)
                 search = Search(territory, lesson.views, lesson.taught, welcome)
-            row, reason = search.pick(place - 1), NEW
+            reserved = place % _NEW_EVERY == _NEW_PLACE
+            row, reason = search.pick(KNOTS if reserved else (place - 1) % IN_TURN), NEW
         if row is None:
             row, reason = leads.pick(neglected=place % _NEGLECTED_EVERY == 3), LIKE
         if row is None:
@@ -57,6 +65,12 @@ def fill(
             search.rule_out(row)
         given.append(row)
         yield row, reason
+
+
+def _next_in_streak(lesson: Lesson, free: np.ndarray) -> int | None:
+    """The detector's next object, if its last was wanted: lone oddities resemble nothing."""
+    row = int(free.argmax())
+    return row if free[row] and lesson.worth[lesson.taught == row - 1].sum() >= 0.5 else None
 
 
 def _is_for_scouts(place: int, merit: float, most_new: float) -> bool:

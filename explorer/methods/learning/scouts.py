@@ -1,7 +1,7 @@
 """The search for kinds not yet seen: strange objects, far from all that have been looked at.
 
 Four scouts take turns. Two go for whatever is farthest, and two for tight groups, since a kind
-has several members and a glitch is usually alone.
+has several members and a glitch is usually alone. A fifth looks for knots of only a few.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,11 @@ _STRANGER_PART = 0.4
 _REFERENCE = 4000
 _GROUP = 1 / 400  # of all objects: the size of group that is looked for
 _SURROUNDINGS = 12  # times as many, to compare its density with
+_KNOT = 4  # neighbours
 _BLOCK = 500
+_VIEW_OF_SCOUT = (0, 1, 0, 0, 1)
+IN_TURN = 4
+KNOTS = 4  # the scout that takes no turn
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Territory:
 
     rows: np.ndarray  # (m,)
     points: tuple[np.ndarray, np.ndarray]  # their even and broad views
-    appeal: np.ndarray  # (4, m) to each scout, before distance counts
+    appeal: np.ndarray  # (5, m) to each scout, before distance counts
 
 
 def survey(
@@ -35,12 +39,16 @@ def survey(
     end = max(int(np.searchsorted(rarity, _STRANGER_PART)), _STRANGEST + _OTHERS)
     rows = np.arange(min(end, len(rarity)))
     rows = np.concatenate([rows[:_STRANGEST], random.permutation(rows[_STRANGEST:])[:_OTHERS]])
-    even = views.even[:, rows]
-    inner, outer = _radii(even, views.even[:, random.permutation(crowd)[:_REFERENCE]])
+    even, broad = views.even[:, rows], views.broad[:, rows]
+    reference = random.permutation(crowd)[:_REFERENCE]
+    group = max(_KNOT, int(len(reference) * _GROUP))
+    inner, outer = _radii(even, views.even[:, reference], [group, group * _SURROUNDINGS])
+    (knot,) = _radii(broad, broad, [_KNOT])
+    (around,) = _radii(broad, views.broad[:, reference], [group * _SURROUNDINGS])
     strange = 1 / (rarity[rows] + 0.002)
     lone, tight = strange**0.15, outer / inner
-    appeal = [lone * tight, lone, strange**0.4 * tight / inner**0.8, lone]
-    return Territory(rows, (even, views.broad[:, rows]), np.array(appeal))
+    appeal = [lone * tight, lone, strange**0.4 * tight / inner**0.8, lone, lone * around / knot]
+    return Territory(rows, (even, broad), np.array(appeal))
 
 
 class Search:
@@ -57,9 +65,8 @@ class Search:
     def rule_out(self, row: int) -> None:
         self._welcome[self._territory.rows == row] = 0
 
-    def pick(self, turn: int) -> int | None:
-        scout = turn % len(self._territory.appeal)
-        merit = self._gaps[scout == 1] * self._territory.appeal[scout] * self._welcome
+    def pick(self, scout: int) -> int | None:
+        merit = self._gaps[_VIEW_OF_SCOUT[scout]] * self._territory.appeal[scout] * self._welcome
         best = int(merit.argmax())
         if merit[best] <= 0:
             return None
@@ -69,11 +76,9 @@ class Search:
         return int(self._territory.rows[best])
 
 
-def _radii(points: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """(2, m) the distances within which each point has a group, and its surroundings."""
-    size = reference.shape[1]
-    near = max(4, int(size * _GROUP))
-    ranks = np.minimum([near, near * _SURROUNDINGS], size - 1)
+def _radii(points: np.ndarray, reference: np.ndarray, counts: list[int]) -> np.ndarray:
+    """For each of `counts`, the (m,) distances within which so many of `reference` lie."""
+    ranks = np.minimum(counts, reference.shape[1] - 1)
     blocks = (points[:, start : start + _BLOCK] for start in range(0, points.shape[1], _BLOCK))
     radii = np.vstack([np.sort(distances(block, reference))[:, ranks] for block in blocks])
     # Repeated rows have no radius at all, and would otherwise outbid everything.
