@@ -64,7 +64,9 @@ class LightCurvePlot(param.Parameterized):
     def __init__(self, name: str = "Light curve", height: int | None = None) -> None:
         super().__init__()
         self.chart = Chart(name, height=height)
-        self.chart.legend.orientation = "horizontal"
+        self.chart.legend.update(
+            orientation="horizontal", glyph_width=12, label_standoff=1, label_width=12
+        )
         self._curve: LightCurve | None = None
         self._period: float | None = None
         self._model: Model | None = None
@@ -95,7 +97,7 @@ class LightCurvePlot(param.Parameterized):
         what = "magnitude" if curve.magnitudes else f"flux [{curve.unit}]" if curve.unit else "flux"
         chart.say("")
         chart.label(
-            " · ".join(filter(None, [chart.figure.name, period and f"{period:.7g} d", sample])),
+            " · ".join(filter(None, [chart.figure.name, period and f"{period:.6g} d", sample])),
             "phase" if period else f"days since {np.floor(curve.time[0]):.0f}",
             what,
         )

@@ -9,11 +9,12 @@ from bokeh.models import CustomJSTickFormatter
 
 from explorer.methods.periods.grid import ALIASES, Grid
 from explorer.plots.chart import Chart
-from explorer.plots.colours import BLUE, CURRENT, GREEN, GREY, ORANGE, PINK
+from explorer.plots.colours import BLUE, CURRENT, GREEN, GREY, ORANGE, PINK, RED
 from explorer.plots.raster import Raster, Viewport, shade_lines
 from explorer.plots.scene import Scene
 
 MARKED_PEAKS = 5
+_COMPARED = ORANGE
 _TAP_PIXELS = 8
 _WINDOW_DEPTH = 0.22  # of the highest peak
 _HEADROOM = 1.36  # for the marks and the legend
@@ -83,7 +84,8 @@ class PeriodogramPlot:
         self, scene: Scene, on_pick: Callable[[float], None], name: str = "Periodogram"
     ) -> None:
         self.chart = chart = Chart(name, y_label="power", x_log=True, legend="top_left")
-        chart.legend.orientation = "horizontal"
+        chart.legend.update(orientation="horizontal", spacing=8, glyph_width=12, label_standoff=3)
+        chart.figure.xaxis.ticker.desired_num_ticks = 10
         chart.figure.xaxis.formatter = CustomJSTickFormatter(
             code="return `${+tick.toPrecision(10)}`"
         )
@@ -147,7 +149,13 @@ class PeriodogramPlot:
         self.chart.hide(*(f"key {index}" for index in range(3)))
         for index, (name, _, colour) in enumerate(_traces(powers, 1.0)):
             self.chart.draw(
-                f"key {index}", "line", x=[np.nan], y=[np.nan], color=colour, legend=name
+                f"key {index}",
+                "line",
+                x=[np.nan],
+                y=[np.nan],
+                color=colour,
+                line_width=3,
+                legend=name,
             )
 
     def _shade(self) -> None:
@@ -179,9 +187,9 @@ class PeriodogramPlot:
             "y1": [top, *levels],
         }
         rules = {name: np.array(values, float) for name, values in ends.items()}
-        self.chart.draw("rules", "segment", color=ORANGE, line_dash="dashed", **rules)
+        self.chart.draw("rules", "segment", color=RED, line_dash="dashed", **rules)
         names = {"text": ["pseudo-Nyquist ", *(f"{name} " for name in shown.levels)]}
-        style = {"text_font_size": "11px", "text_color": GREY, "text_align": "right"}
+        style = {"text_font_size": "11px", "text_color": RED, "text_align": "right"}
         # Levels lie close together, so their names are staggered.
         x = [nyquist, *(right * (left / right) ** (0.14 * index) for index in range(len(levels)))]
         self.chart.draw("names", "text", x=x, y=[0.9 * top, *levels], **names, **style)
@@ -196,7 +204,7 @@ class PeriodogramPlot:
 
 def _traces(powers: Powers, top: float) -> list[tuple[str, tuple[np.ndarray, float], str]]:
     """The name, the values with their scale, and the colour of each."""
-    named = zip(powers.curves.items(), (BLUE, ORANGE), strict=False)
+    named = zip(powers.curves.items(), (BLUE, _COMPARED), strict=False)
     traces = [(name, (power, 1.0), colour) for (name, power), colour in named]
     if powers.window is not None:
         traces.append(("window", (powers.window, -_WINDOW_DEPTH * top), GREY))
@@ -223,9 +231,11 @@ def _image(shown: _Shown, view: Viewport) -> Raster:
     image = np.zeros((view.height, view.width), np.uint32)
     for _, (power, scale), colour in _traces(shown.powers, shown.top):
         frequency, y = envelope(grid, power[part], view.width)
+        if colour == _COMPARED:  # its outline only, or one would hide the other
+            frequency, y = frequency[1::2], y[1::2]
         x = np.log(shown.axis.of(frequency))
         layer = shade_lines(x, scale * y, flat, colour, faintest=1.0).image
-        np.copyto(image, layer, where=image.view(np.uint8)[:, 3::4] == 0)
+        np.copyto(image, layer, where=layer.view(np.uint8)[:, 3::4] > 0)
     return Raster(image, view, grid.size)
 
 

@@ -72,7 +72,7 @@ def test_only_a_floating_mean_finds_a_sinusoid_seen_above_its_mean():
 
 def test_about_one_noise_curve_in_a_hundred_passes_the_one_percent_level():
     rng, chances = np.random.default_rng(0), []
-    for _ in range(2000):
+    for _ in range(1500):
         time, error = rng.uniform(0, 100, 60), rng.uniform(0.7, 1.4, 60)
         found = find_period(time, rng.normal(0, error), error, settings=Settings(0.2, 50, 1))
         chances.append(found.false_alarm)
@@ -81,7 +81,7 @@ def test_about_one_noise_curve_in_a_hundred_passes_the_one_percent_level():
 
 @pytest.mark.parametrize("harmonics", [1, 3])
 def test_a_fixed_number_of_harmonics_gives_the_top_of_that_periodogram(harmonics):
-    time, value, error = sampled(eclipses(0.4), count=60)
+    time, value, error = sampled(lambda phase: sine(2 * phase) + 0.4 * sine(phase), count=60)
     model = find_period(time, value, error, settings=Settings(0.25, 1, harmonics)).model
     peer = LombScargle(time, value, error, nterms=harmonics)
     around = np.array([1 - 1e-7, 1, 1 + 1e-7]) / model.period

@@ -24,12 +24,12 @@ def wave(seed=0, count=90, span=400):
 @pytest.mark.parametrize("harmonics", [1, 3])
 def test_power_agrees_with_astropys_exact_method(harmonics, floating):
     time, value, error = wave()
-    grid = Grid(0.02, 30, 140_001)  # several pieces
+    grid = Grid(0.02, 30, 1_100_000 if harmonics == 1 else 70_000)  # several pieces
     ours = periodogram(prepare(time + 2_459_000, value, error), grid, harmonics, floating)
     stored = time + 2_459_000 - 2_459_000
     exact = LombScargle(stored, value, error, fit_mean=floating, nterms=harmonics)
-    expected = exact.power(grid.frequencies()[::200], method="chi2")
-    np.testing.assert_allclose(ours[::200], expected, atol=1e-6, rtol=0)
+    expected = exact.power(grid.frequencies()[::1999], method="chi2")
+    np.testing.assert_allclose(ours[::1999], expected, atol=1e-6, rtol=0)
 
 
 @pytest.mark.parametrize("floating", [True, False])

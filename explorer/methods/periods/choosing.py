@@ -10,7 +10,8 @@ from explorer.methods.periods.multiples import settle_multiple
 from explorer.methods.periods.robust import STRONG, Fit, Judge
 from explorer.progress import Progress
 
-_FINALISTS = 4
+_FINALISTS = 5
+_RIVALS = 3
 _HALVED = 12  # peaks that are also tried at twice their period
 _CLOSE = 40.0  # a rough cost further than this from the best is not worth a full fit
 _RATIOS = np.array([1 / 2, 1 / 3, 2, 3, 2 / 3, 3 / 2])
@@ -31,6 +32,8 @@ def choose(judge: Judge, peaks: np.ndarray, progress: Progress) -> tuple[Judge, 
         others = np.abs([*best.frequency * _RATIOS[3:], *(best.frequency + _OFFSETS)])
         found, costs = judge.rank(np.append(_new(judge, others, fits), best.frequency))
         fits += _finalists(judge, found, costs, fits)
+    best = _close_call(judge, best, fits, progress)
+    fits += [judge.fit(f) for f in _new(judge, best.frequency * _RATIOS[:3], fits)]
     best = settle_multiple(judge, best, fits)
     return judge, [best, *sorted((each for each in fits if each is not best), key=_cost)]
 
@@ -46,6 +49,26 @@ def suited(curve: Curve, frequency: float, floating: bool, move: bool) -> tuple[
 
 def _cost(fit: Fit) -> float:
     return fit.cost
+
+
+def _close_call(judge: Judge, best: Fit, fits: list[Fit], progress: Progress) -> Fit:
+    """Aliases that fit nearly as well are weighed again, with more care. Multiples are not."""
+
+    def is_rival(fit: Fit) -> bool:
+        slow, fast = sorted((fit.frequency, best.frequency))
+        related = abs(fast - slow * round(fast / slow)) < 0.2 / judge.curve.span
+        return fit.cost < best.cost + 3 * STRONG and not related
+
+    rivals = [best, *sorted(filter(is_rival, fits), key=_cost)[:_RIVALS]]
+    most = max(each.order for each in rivals)
+    if len(rivals) == 1 or most == 1:
+        return best
+
+    def cost(fit: Fit) -> float:
+        progress(1.0)
+        return judge.averaged_cost(fit.frequency, most + 4)
+
+    return min(rivals, key=cost)
 
 
 def _settle_form(judge: Judge, peaks: np.ndarray) -> tuple[Judge, np.ndarray, np.ndarray]:

@@ -55,4 +55,15 @@ def _clearly_better(judge: Judge, long: Fit, short: Fit) -> bool:
     share = min(judge.allowing_for(short).independent, max(visits, 16) / len(time))
     strict = replace(judge, independent=share)
     costs = [strict.fit(each.frequency, move=False).cost for each in (long, short)]
-    return costs[0] < costs[1] - STRONG
+    return (costs[1] - costs[0]) * _interleaving(time, long, short) > STRONG
+
+
+def _interleaving(time: np.ndarray, long: Fit, short: Fit) -> float:
+    """How well odd and even cycles are mixed in time, from 0 to 1 for as well as by chance.
+
+    Near half a day, one kind is seen for weeks on end, and any slow change of shape looks like a
+    difference between the kinds.
+    """
+    multiple = round(short.frequency / long.frequency)
+    steps = np.diff(np.unique(np.floor(time * short.frequency)))
+    return min(np.count_nonzero(steps % multiple) / max(len(steps), 1) / (1 - 1 / multiple), 1.0)

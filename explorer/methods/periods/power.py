@@ -13,9 +13,7 @@ from explorer.methods.periods.curve import Curve
 from explorer.methods.periods.grid import Grid
 from explorer.progress import Progress, silent
 
-# Pieces of the grid bound the memory, fit the processor's cache, and let a job be cancelled.
-_PIECE = 2**16
-_POINTS_A_PIECE = 4096  # every piece spreads every point again, so long curves get larger ones
+_PIECE = 2**20  # frequencies at a time, which bounds the memory and lets a job be cancelled
 
 
 def periodogram(
@@ -29,10 +27,11 @@ def periodogram(
 
     curve = curve.for_harmonics(harmonics)
     transform = finufft.lombscargle if harmonics == 1 else finufft_chi2.lombscargle
-    options = {"fit_mean": floating_mean, "nthreads": 1}
-    options |= {"nterms": harmonics} if harmonics > 1 else {}
+    options: dict[str, int] = {"fit_mean": floating_mean}
+    if harmonics > 1:  # a survey runs these on every core at once
+        options |= {"nterms": harmonics, "nthreads": 1}
     power = np.zeros(grid.size)
-    for piece, low in _pieces(curve, grid, progress):
+    for piece, low in _pieces(grid, _PIECE // min(harmonics**3, 32), progress):
         for part, share in zip(curve.parts, band_shares(curve), strict=True):
             time, value, error = curve.time[part], curve.value[part], curve.variance[part] ** 0.5
             band = transform(time, value, low, grid.step, len(power[piece]), dy=error, **options)
@@ -48,7 +47,7 @@ def window(curve: Curve, grid: Grid, progress: Progress = silent) -> np.ndarray:
 
     power = np.empty(grid.size)
     angle = 2 * np.pi * grid.step * curve.time
-    for piece, low in _pieces(curve, grid, progress):
+    for piece, low in _pieces(grid, _PIECE, progress):
         size = len(power[piece])
         centred = np.exp(2j * np.pi * (low + size // 2 * grid.step) * curve.time)
         sums = finufft.nufft1d1(angle, centred / len(angle), size, eps=1e-6, nthreads=1)
@@ -85,8 +84,8 @@ def _centred(curve: Curve, part: slice) -> np.ndarray:
     return (value - weight @ value / weight.sum()) * np.sqrt(weight)
 
 
-def _pieces(curve: Curve, grid: Grid, progress: Progress) -> Iterator[tuple[slice, float]]:
-    count = -(-grid.size // (_PIECE * min(1 + len(curve.time) // _POINTS_A_PIECE, 16)))
+def _pieces(grid: Grid, most: int, progress: Progress) -> Iterator[tuple[slice, float]]:
+    count = -(-grid.size // most)
     size = -(-grid.size // count)
     for start in range(0, grid.size, size):
         progress(start / grid.size)

@@ -20,6 +20,7 @@ QUICK_HARMONICS = 4
 STRONG = 10.0  # a fall in cost that is strong evidence: odds of 150 to 1
 FREEDOM = 4.0  # of Student's t
 _STIFFNESS = 0.3  # keeps a series from swinging wide where no phase was observed
+_STEP = 0.15  # of a peak's width, in the search for its top
 _FIRST_FLOOR = 0.3  # of the curve's scatter, until a model has left residuals to go by
 _LEAST_VARIANCE = 1e-6  # of the curve's: beyond that a fit counts as perfect
 
@@ -71,9 +72,24 @@ class Judge:
 
     def fit(self, frequency: float, move: bool = True) -> Fit:
         """Reweighted least squares, which chooses its order and, if it may, its frequency."""
-        step = 0.15 / self.curve.span if move else 0.0
+        step = _STEP / self.curve.span if move else 0.0
         setting = (self.penalties, self.independent, step, self.low, self.high)
         return Fit(*_fit(self.start, self.curve.value, self.curve.variance, frequency, *setting))
+
+    def averaged_cost(self, frequency: float, most: int) -> float:
+        """A slower, steadier cost: a soft minimum over every order up to `most`.
+
+        Reweighting can settle on a smooth series that takes a steep rise for outliers, so each
+        order is fitted afresh, from three places on the peak.
+        """
+        curve, costs = self.curve, []
+        starts = np.clip(frequency + np.array([-0.2, 0, 0.2]) / curve.span, self.low, self.high)
+        for order in range(1, min(most, len(self.penalties)) + 1):
+            only = np.append(np.full(order - 1, 1e9), self.penalties[order - 1])
+            setting = (only, self.independent, _STEP / curve.span, self.low, self.high)
+            fits = (_fit(self.start, curve.value, curve.variance, f, *setting) for f in starts)
+            costs.append(min(each[0] for each in fits))
+        return -STRONG * float(np.logaddexp.reduce(-np.array(costs) / STRONG))
 
     def allowing_for(self, found: Fit) -> "Judge":
         """Points whose residuals follow one another, as in one night's bands, count for less."""
@@ -95,7 +111,7 @@ def _reweigh(residuals: np.ndarray, variance: np.ndarray, weight: np.ndarray) ->
         scatter += weight[i] * residuals[i] ** 2
         total += weight[i]
     scatter = scatter / total + _LEAST_VARIANCE
-    floor, inverse = 0.5 * scatter, 0.0
+    floor, inverse = scatter, 0.0
     for i in range(count):
         weight[i] = 1 / (variance[i] + floor)
         inverse += weight[i]

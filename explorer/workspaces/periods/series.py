@@ -109,5 +109,4 @@ class Series:
         if settings.order > 1 or len(self.curve.for_harmonics(1).bands) > 1:
             return {}
         ends = self.range(settings)
-        levels = {name: false_alarm_level(self.curve, odds, *ends) for name, odds in LEVELS.items()}
-        return {name: level for name, level in levels.items() if math.isfinite(level)}
+        return {name: false_alarm_level(self.curve, odds, *ends) for name, odds in LEVELS.items()}
