@@ -91,7 +91,7 @@ def study_counts(analysis: KMeans, data: Dataset, progress: Progress = silent) -
     """The elbow and the mean silhouette, for k from 1 to 12."""
     values, _, distances = _paired(analysis, data)
     counts, scores = np.arange(1, min(12, len(values)) + 1), []
-    for count in counts:
+    for count in counts.tolist():
         progress(count / len(counts), f"k = {count}")
         centres = kmeans.fit(values, count, analysis.restarts, analysis.seed)[0]
         labels = kmeans.assign(values, centres)

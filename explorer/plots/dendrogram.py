@@ -54,7 +54,8 @@ class Dendrogram:
 
     def _update(self) -> None:
         run = self._run
-        self.chart.say(run_message(run))
+        growing = run.state == "running" and not run.analysis.is_grown(run.input)
+        self.chart.say("Growing the tree…" if growing else run_message(run))
         if run.result is None or run.state != "done":
             return
         summary = run.result.summary

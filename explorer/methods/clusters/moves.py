@@ -106,7 +106,8 @@ def improve(
             border += sweep > 0 or staying > _CLOSE * costs[best]
             if costs[best] >= staying - _ROUNDING * (abs(staying) + 1 / len(full)):
                 continue
-            for cluster, sign in ((np.int64(own), -1.0), (np.int64(best), 1.0)):
+            for sign in (-1.0, 1.0):
+                cluster = own if sign < 0 else best
                 _enter(of_full, full, i, cluster, sign)
                 _enter(of_partial, partial, i, cluster, sign)
                 _centre(of_full, cluster, weights[0], centres)

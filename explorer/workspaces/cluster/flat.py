@@ -109,12 +109,12 @@ class KscMode(Mode):
     def _caption(self) -> list[Line]:
         if not (summary := self.summary):
             return []
-        groups = f"Clustered on {listing(summary['full'], 5)}; "
+        groups = f"Clustered on {listing(summary['full'], 4)}; "
         if not summary["partial"]:
             return [Line(f"{groups}no feature is partly observed, so this is k-means.", "warning")]
         terms = f"V/Vmax = {summary['variance']:.3f}, CV/CVmax = {summary['violation']:.3f}"
         return [
-            Line(f"{groups}constrained by {listing(summary['partial'], 5)}.", "quiet"),
+            Line(f"{groups}constrained by {listing(summary['partial'], 3)}.", "quiet"),
             Line(f"f = {summary['objective']:.4f}, from {terms}", "quiet"),
         ]
 

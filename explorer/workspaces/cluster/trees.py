@@ -21,6 +21,7 @@ from explorer.workbench.runs import Run
 from explorer.workspaces.cluster.mode import Mode
 
 _SPACES = {"features": "the features", "comoving": "comoving positions", "sky": "angles on the sky"}
+_NOTABLE_BYTES = 1e8
 _LARGE = 500  # objects, from which a spanning tree opens without its smallest clusters
 
 
@@ -135,7 +136,7 @@ class TreeMode(Mode):
     def _sample_controls(self) -> list[Item]:
         analysis = self.analysis
         return [
-            Note(self._warning, "warning", visible=self._is_slow),
+            Note(self._warning, "warning", visible=lambda: bool(self._warning())),
             Button(
                 lambda: f"Use a sample of {analysis.brisk_sample(self.bench.analysed):,}",
                 self._take_sample,
@@ -163,8 +164,10 @@ class TreeMode(Mode):
 
     def _warning(self) -> str:
         cost = self.analysis.cost(self.bench.analysed)
-        memory = f" and {cost.matrix_bytes / 1e9:,.1f} GB of memory" * bool(cost.matrix_bytes)
-        return f"This tree needs roughly {cost.seconds:,.0f} s{memory}."
+        needs = [f"roughly {cost.seconds:,.0f} s"] * self._is_slow()
+        if cost.matrix_bytes >= _NOTABLE_BYTES:
+            needs.append(f"{cost.matrix_bytes / 1e9:,.1f} GB for all N² distances")
+        return f"This tree needs {' and '.join(needs)}." if needs else ""
 
     def _forget_threshold(self, *events: Any) -> None:
         """Another tree has other heights, unless its threshold came with it."""
