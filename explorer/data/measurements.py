@@ -1,6 +1,7 @@
 """What a column or expression measures: its detections, and their errors."""
 
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -48,7 +49,7 @@ def error_covariances(data: Dataset, moves: Sequence[Shifts]) -> np.ndarray:
     Expressions are correlated through the columns that they share, and through correlation columns.
     """
     covariances = np.empty((len(data), len(moves), len(moves)))
-    for i, j in zip(*np.tril_indices(len(moves)), strict=True):
+    for i, j in combinations_with_replacement(range(len(moves)), 2):
         covariances[:, i, j] = covariances[:, j, i] = _covariance(data, moves[i], moves[j])
     return covariances
 

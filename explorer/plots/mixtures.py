@@ -24,6 +24,7 @@ class MixturePlot:
         mapper = LinearColorMapper(palette=CATEGORIES, low=-0.5, high=len(CATEGORIES) - 0.5)
         style = {"fill_color": {"field": "code", "transform": mapper}, "line_color": None}
         self._sample = self.chart.draw("sample", "scatter", x=[], y=[], **style)
+        self._sample.data_source.data["code"] = []
         self._sample.glyph.update(marker="square", size=2.5, fill_alpha=0.6)
 
     def __panel__(self) -> Any:

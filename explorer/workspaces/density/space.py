@@ -71,12 +71,17 @@ class Space(Workspace):
 
     def _model_controls(self) -> list[Item]:
         bench = self.bench
+
+        def check(texts: list[str]) -> None:
+            for text in texts:
+                check_numbers(bench, text)
+
         errors = Control(
             self.xd.analysis,
             "errors",
             label="Errors, if not their own",
             options=lambda: bench.choices(numeric=True),
-            check=lambda texts: [check_numbers(bench, text) for text in texts],
+            check=check,
             more=True,
         )
         best = Button(

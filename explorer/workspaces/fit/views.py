@@ -52,9 +52,10 @@ class FitViews:
 
     def _update(self) -> None:
         run, message = self._run, run_message(self._run)
-        for plot in (*self.fits.values(), self.residuals, self.weights, self.errors):
+        lower = self.residuals.chart, self.weights.chart, self.errors.chart
+        for chart in (*(plot.chart for plot in self.fits.values()), *lower):
             # One cause need not be written six times.
-            plot.chart.say(message if plot is self.fits["ridge"] or len(message) < 40 else "")
+            chart.say(message if chart is self.fits["ridge"].chart or len(message) < 40 else "")
         if run.state == "failed":
             self._clear()
         elif run.state == "done" and run.result is not self._shown:
@@ -130,8 +131,9 @@ class FitViews:
         self._ground, self._shown, self._validated = None, None, ()
         self._scene.drop_paint(self)
         self._scene.drop_paint(self.errors)
-        for plot in (*self.fits.values(), self.errors):
+        for plot in self.fits.values():
             plot.clear()
+        self.errors.clear()
         self.residuals.show(None)
         self.weights.chart.hide()
 
