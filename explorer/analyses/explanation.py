@@ -14,7 +14,7 @@ from explorer.data.objects import LightCurve
 from explorer.methods import attribution
 
 NEIGHBOURS = 3
-MOST_DRIVERS = 5
+MOST_DRIVERS = 4
 _WINDOWS = 40  # of a spectrum
 _PATCHES = 8  # along the side of a cutout
 _MOST_PROBED = 100  # columns; of more, those that differ most from the neighbours'
@@ -68,6 +68,8 @@ def explain(data: Dataset, features: Features, result: Result, row: int) -> Expl
     if scorer and scorer.jumpy:
         effects *= np.sqrt(np.bincount(groups + 1, difference**2)[1:])
     share = attribution.shares(effects)
+    if features.pixels is not None and features.pixels.wavelength is not None:
+        share, groups = attribution.joined(share, groups)
     drivers = [
         _driver(data, features, told, np.flatnonzero(groups == g), share[g])
         for g in attribution.drivers(share, MOST_DRIVERS)

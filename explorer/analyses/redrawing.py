@@ -29,9 +29,8 @@ class _Noisy(Attachment[T], Generic[T]):
             return item
         random = np.random.default_rng([self._seed, row])
         noise = np.nan_to_num(item.error, posinf=0) * random.standard_normal(len(item.error))
-        if isinstance(item, Spectrum):
-            return replace(item, flux=item.flux + noise)
-        return replace(item, value=item.value + noise)
+        measured = "flux" if isinstance(item, Spectrum) else "value"
+        return replace(item, **{measured: getattr(item, measured) + noise})
 
 
 def redrawn(data: Dataset, features: Sequence[str], seed: int) -> Dataset | None:

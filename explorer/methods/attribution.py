@@ -65,6 +65,13 @@ def drivers(share: np.ndarray, most: int) -> np.ndarray:
     return order[(share[order] > 0) & (share[order] >= share.max() / 3)]
 
 
+def joined(share: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The shares and groups, with each run of neighbouring groups that drive the score made one."""
+    strong = share >= share.max() / 3
+    number = np.append(0, np.cumsum(~(strong[1:] & strong[:-1])))
+    return np.bincount(number, share), number[groups]
+
+
 def epoch_sets(value: np.ndarray, band: np.ndarray) -> list[np.ndarray]:
     """Sets of a light curve's points that might be to blame: extremes, and stretches of time."""
     size, offset = len(value), value.astype(float)

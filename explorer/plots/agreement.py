@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.analyses.detectors import TITLES
 from explorer.plots.chart import Chart
-from explorer.plots.colours import BLUE, CURRENT
+from explorer.plots.colours import CURRENT, SKY, rgb
 from explorer.plots.places import Places
 from explorer.plots.points import PointPlot
 from explorer.plots.scatter import run_message
@@ -16,6 +16,13 @@ from explorer.workbench.runs import Run
 
 _RANKS = {-float(power): f"{10**power:,}" for power in range(9)}
 _FACTORS = {float(power): f"×{10**power:,}" for power in range(9)}
+_CELL: dict[str, Any] = {"width": 0.96, "height": 0.94}
+_FIGURES: dict[str, Any] = {
+    "text_align": "center",
+    "text_baseline": "middle",
+    "text_font_size": "12px",
+    "text_color": "black",
+}
 Pair = Callable[[], tuple[str, str] | None]
 
 
@@ -60,18 +67,11 @@ class Agreement:
         summary, chart = run.result.summary, self.overlaps
         count, shared = len(summary["detectors"]), summary["shared"].ravel()
         y, x = np.divmod(np.arange(count**2), count)
-        shade = {"fill_color": BLUE, "fill_alpha": 0.7 * np.minimum(shared / summary["top"], 1)}
-        chart.draw("cells", "rect", x=x, y=y, width=0.96, height=0.94, line_color=None, **shade)
-        centred = {"text_align": "center", "text_baseline": "middle", "text_font_size": "12px"}
-        chart.draw(
-            "counts",
-            "text",
-            x=x,
-            y=y,
-            text=list(map(str, shared)),
-            text_color="var(--text)",
-            **centred,
-        )
+        depth = np.minimum(shared / summary["top"], 1)[:, None]
+        tints = (245 + depth * (rgb((SKY,)).astype(int) - 245)).astype(np.uint8)
+        fills = [f"#{tint.tobytes().hex()}" for tint in tints]  # pale in either theme
+        chart.draw("cells", "rect", x=x, y=y, fill_color=fills, line_color=None, **_CELL)
+        chart.draw("counts", "text", x=x, y=y, text=list(map(str, shared)), **_FIGURES)
         chart.ticks("y", {i: f"{TITLES[n]} ({i + 1})" for i, n in enumerate(summary["detectors"])})
         chart.ticks("x", {i: f"({i + 1})" for i in range(count)})
         chart.label(f"Overlap · objects in the top {summary['top']} of both")
@@ -85,7 +85,7 @@ class Agreement:
         self.ranks.load(lambda: Places.of(-np.log10(x), -np.log10(y), labels[0], labels[1], True))
         across, down = map(self._run.result.summary["detectors"].index, pair)
         outline = {"fill_color": None, "line_color": CURRENT, "line_width": 2, "level": "guide"}
-        self.overlaps.draw("pair", "rect", x=[across], y=[down], width=0.96, height=0.94, **outline)
+        self.overlaps.draw("pair", "rect", x=[across], y=[down], **_CELL, **outline)
 
     def _tap(self, x: float, y: float) -> None:
         names = self._run.result.summary["detectors"] if self._run.result else []

@@ -15,6 +15,7 @@ from explorer.workbench.oddness import Account
 
 LAYERS = ("cause", "ordinary")
 _POINTS = 700  # of each neighbour
+_PALE_GREY = "#d5d9e0"  # for cutouts, which are dark in either theme
 _SHADE = {"fill_color": ORANGE, "fill_alpha": 0.25, "line_color": None, "level": "underlay"}
 
 # For each of LAYERS that there is anything to draw in: a glyph and its properties.
@@ -101,7 +102,7 @@ def on_cutout(data: Dataset, account: Account) -> Evidence:
     others = (data.images[row] for row in told.neighbours.tolist())
     lines = [line for other in others if other is not None for line in _outline(other, own.shape)]
     curves = {"xs": [line[:, 0] for line in lines], "ys": [line[:, 1] for line in lines]}
-    evidence: Evidence = {"ordinary": ("multi_line", {**curves, "line_color": GREY})}
+    evidence: Evidence = {"ordinary": ("multi_line", {**curves, "line_color": _PALE_GREY})}
     if pixels is not None and pixels.shape is not None:
         # The pixels are of a square that holds the cutout at its centre.
         size, corner = max(own.shape) / pixels.shape[0], (own.shape - np.max(own.shape)) / 2

@@ -64,10 +64,9 @@ def mark_labelled(scene: Scene, plot: PointPlot, run: Run) -> None:
             x=places.x[rows],
             y=places.y[rows],
             marker=["star" if find else "x" for find in finds],
-            line_color=[ORANGE if find else GREY for find in finds],
+            line_color=["black" if find else GREY for find in finds],
             fill_color=ORANGE,
-            size=9,
-            line_width=1.5,
+            size=11,
             level="overlay",
         )
 

@@ -12,7 +12,12 @@ from explorer.plots.colours import BLUE, GREY, ORANGE
 
 MOST_FEATURES = 60
 _SAMPLE = 20_000
-_TICKS = (-100, -10, -3, -1, 0, 1, 3, 10, 100)
+_TICKS = (-100, -10, -2, 2, 10, 100)
+
+
+def shortened(name: str, most: int = 16) -> str:
+    """Cut in the middle, since names that begin alike often differ at the end."""
+    return name if len(name) <= most else f"{name[: most - 6]}…{name[-5:]}"
 
 
 def deviations(data: Dataset, features: Sequence[str], rows: np.ndarray) -> np.ndarray:
@@ -57,7 +62,7 @@ class ProfilePlot:
         gaps = x[np.isnan(top)]
         cross = {"marker": "x", "size": 8, "color": GREY, "legend": "missing" if len(gaps) else ""}
         self.chart.draw("missing", "scatter", x=gaps, y=np.zeros(len(gaps)), **cross)
-        ticks = {int(place): names[index][:18] for place, index in zip(x, strongest, strict=True)}
+        ticks = {int(place): shortened(name) for place, name in zip(x, self.names, strict=True)}
         self.chart.ticks("x", ticks, slant=0.9 if sum(map(len, ticks.values())) > 40 else 0)
         reach = max(np.arcsinh(12), 1.1 * np.nan_to_num(np.abs(top)).max(initial=0))
         self.chart.frame((-0.7, len(x) - 0.3), (-reach, reach))

@@ -1,18 +1,24 @@
 """Why the current object is odd, in words and figures."""
 
+import math
+
 from explorer.analyses.explanation import Driver
 from explorer.plots.batch import unhurried
 from explorer.plots.grid import Grid
 from explorer.plots.layout import stack
+from explorer.plots.profile import shortened
 from explorer.plots.scene import Scene
 from explorer.plots.text import Line, Text
 from explorer.workbench.oddness import Account
 
-_SHOWN = 4
-
 
 def brief(value: float) -> str:
-    return "—" if value != value else f"{value:.4g}"
+    if math.isnan(value):
+        return "—"
+    if 1000 <= abs(value) < 100_000:
+        return f"{value:.0f}"
+    figures = 4 if 10 <= abs(value) < 1000 else 3 if 0.1 <= abs(value) < 10 else 2
+    return f"{value:.{figures}g}"
 
 
 def in_words(driver: Driver) -> str:
@@ -22,13 +28,17 @@ def in_words(driver: Driver) -> str:
     )
 
 
+def _cells(driver: Driver) -> tuple[str, ...]:
+    return shortened(driver.name), brief(driver.value), brief(driver.usual), f"{driver.share:.0%}"
+
+
 class WhyOdd:
     """It shows once a detector has run, and is worked out after the object has been painted."""
 
     def __init__(self, scene: Scene) -> None:
         self._bench, self._oddness = scene.bench, scene.bench.scoring.oddness
         self._words = Text()
-        self._causes = Grid("Why it is odd", css_classes=["fitted"])
+        self._causes = Grid("Why it is odd", styles={"overflow-x": "auto"})
         self._ordinary = Grid(
             "Ordinary neighbours",
             lambda row: setattr(scene.bench, "current", row),
@@ -47,10 +57,10 @@ class WhyOdd:
         oddness, account = self._oddness, self._oddness.account
         self.view.visible = oddness.ready
         self._words.show(Line("Why it is odd", "heading"), Line(self._sentence(account), "quiet"))
-        drivers = account.explanation.drivers[:_SHOWN] if account else ()
+        drivers = account.explanation.drivers if account else ()
         self._causes.show(
             ["cause", "value", "usual", "share"],
-            [(d.name, brief(d.value), brief(d.usual), f"{d.share:.0%}") for d in drivers],
+            map(_cells, drivers),
             hints=[in_words(driver) for driver in drivers],
             empty="Nothing sets it apart from its neighbours." if account else "",
         )

@@ -25,7 +25,7 @@ class _Sparse:
     dtype: type
 
     def __call__(self) -> np.ndarray:
-        whole = np.full(self.size, self.blank, self.dtype)
+        whole: np.ndarray = np.full(self.size, self.blank, self.dtype)
         whole[list(self.values)] = list(self.values.values())
         return whole
 

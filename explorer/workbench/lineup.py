@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import param
 
-from explorer.methods.learning.schedule import STRANGE
 from explorer.progress import Progress
 from explorer.workbench.bench import Workbench
 from explorer.workbench.runs import Run
@@ -17,11 +16,12 @@ class Lineup(param.Parameterized):
     learning = param.Boolean(default=True, doc="Whether labels teach it.")
     examples = param.List(item_type=str, doc="The ids of known objects, to find more like them.")
     changed = param.Event(doc="What is waiting changed.")
-    restarted = param.Event(doc="The queue began afresh, and its head is now the current object.")
+    restarted = param.Event(doc="The queue began afresh.")
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self.problem = ""
+        self.steers = True  # whether starting afresh changes the current object
         self._bench = bench
         self._slot = f"lineup {id(self)}"
         self._run: Run | None = None
@@ -75,7 +75,7 @@ class Lineup(param.Parameterized):
                 yield row
 
     def reason(self, row: int) -> str:
-        return self._learned.get(row, STRANGE)
+        return self._learned.get(row, "strange")
 
     def pass_over(self, *rows: int) -> None:
         for row in rows:
@@ -159,7 +159,8 @@ class Lineup(param.Parameterized):
             shown = {row: self.reason(row) for row in (bench.current,) if row in self._learned}
             self._promise(promised, learned | shown)
         if starting:
-            bench.current = next(self.waiting(with_current=True), bench.current)
+            if self.steers:
+                bench.current = next(self.waiting(with_current=True), bench.current)
             self.param.trigger("restarted")
         self.param.trigger("changed")
 

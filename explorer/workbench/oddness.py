@@ -88,7 +88,7 @@ class Oddness(param.Parameterized):
     def _follow(self, *_: object) -> None:
         if (run := self.run) and run not in self._watched:
             self._watched.add(run)
-            run.param.watch(lambda _: run is self.run and self._forget(), "result")
+            run.param.watch(lambda _: self._forget() if run is self.run else None, "result")
         self._forget()
 
     def _forget(self, *_: object) -> None:

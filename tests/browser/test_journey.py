@@ -93,11 +93,13 @@ def test_every_confirmed_label_survives_a_killed_server_and_is_exported(visit, t
     scores = {}
     with Server(tmp_path) as server:
         tab = visit(f"{server.link}&workspace=vet")
-        strangest = tab.until(lambda: tab.cells("Queue", 1))
+        strangest = tab.until(lambda: tab.cells("Queue", 1))[:1]
         expect(tab.field("Object")).to_have_value(strangest[0])
         tab.type("Note", "=1+1, a flare?")
         for step, score in enumerate([5, 0, 3, 1, 4]):
+            strangest.append(tab.cells("Queue", 1)[1])
             tab.page.keyboard.press(str(score))
+            tab.until(lambda: tab.cells("Queue", 1)[0] == strangest[-1])
             expect(tab.field("Object")).to_have_value(strangest[step + 1])
             scores[strangest[step]] = score
         tab.page.keyboard.press("u")

@@ -4,25 +4,31 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.browser.harness import expect
+from tests.browser.harness import Server, expect
 
 MARKUP = '<img src="data:," onerror="alert(1)">'
 
 
-@pytest.fixture
-def tab(app, tmp_path, request):
-    """Objects whose ids begin with a are far out in `a`, and likewise for b."""
-    values = np.random.default_rng(len(request.node.name)).normal(size=(400, 4))
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    """A server of objects far out in `a`, whose ids begin with a; likewise b; and ordinary ones."""
+    values = np.random.default_rng(0).normal(size=(400, 4))
     values[:15, 0] += 8
     values[15:30, 1] += 8
-    ids = [f"{'ab'[i // 15] if i < 30 else 'x'}{i}-{len(request.node.name)}" for i in range(400)]
-    frame = pd.DataFrame(values, columns=list("abcd")).assign(id=ids)
-    frame.to_csv(path := tmp_path / "planted.csv", index=False)
-    tab = app(demo="pantheon")
-    tab.open_path(path)
-    tab.go("Vet")
+    ids = [f"{'ab'[i // 15] if i < 30 else 'x'}{i}" for i in range(400)]
+    path = tmp_path_factory.mktemp("data") / "planted.csv"
+    pd.DataFrame(values, columns=list("abcd")).assign(id=ids).to_csv(path, index=False)
+    with Server(tmp_path_factory.mktemp("home"), path) as server:
+        yield server
+
+
+@pytest.fixture
+def tab(planted, visit):
+    (planted.home / "labels.sqlite").unlink(missing_ok=True)
+    tab = visit(f"{planted.link}&workspace=vet")
     tab.until(lambda: tab.cells("Queue"))
-    return tab
+    yield tab
+    assert planted.tracebacks() == ""
 
 
 def score(tab, key):
@@ -74,10 +80,10 @@ def test_detectors_are_compared_and_their_agreement_is_scored_at_once(tab):
     expect(tab.text(f"Score the {len(chosen)} selected")).to_be_visible()
     tab.button("4", "#controls").click()
     tab.button("Review labels").click()
-    tab.until(lambda: tab.cells("Labels", 1).count("4") == len(chosen))
+    tab.until(lambda: tab.cells("Labels", 1).count("4") == min(len(chosen), 50))
 
 
-def test_labels_are_tagged_changed_merged_and_reported(tab, visit, tmp_path):
+def test_labels_are_tagged_changed_merged_and_reported(tab, tmp_path):
     tab.type("Note", MARKUP)
     tab.page.keyboard.press("k")
     first, second = score(tab, 5), score(tab, 1)
@@ -91,7 +97,7 @@ def test_labels_are_tagged_changed_merged_and_reported(tab, visit, tmp_path):
 
     (path := tmp_path / "ada.csv").write_text(f"id,score\n{second},4\n{third},0\n")
     tab.button("Merge labels").click()
-    tab.field("Upload a file", "#plots").set_input_files(path)
+    tab.field("Upload a file", "main").set_input_files(path)
     expect(tab.text("1 new, 0 with your score, 1 with another")).to_be_visible()
     tab.until(lambda: tab.cells("Disagreements") == [second])
     tab.button("Merge").click()

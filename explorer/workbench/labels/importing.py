@@ -49,7 +49,7 @@ def read_labels(path: str | Path, data: Dataset) -> Offer:
     for id, row, score, *said in zip(ids, data.rows_of(ids).tolist(), scores, *rest, strict=True):
         if not score:
             continue
-        label = _label(path, id, score, *said, now=now)
+        label = _label(path, now, id, score, *said)
         if row < 0:
             strangers.append(id)
         elif _opinion(labels.setdefault(row, label)) != _opinion(label):
@@ -61,7 +61,7 @@ def read_labels(path: str | Path, data: Dataset) -> Offer:
 
 
 def _label(
-    path: Path, id: str, score: str, tags: str, note: str, reviewer: str, time: str, now: datetime
+    path: Path, now: datetime, id: str, score: str, tags: str, note: str, reviewer: str, time: str
 ) -> Label:
     if not re.fullmatch(r"[0-5](\.0*)?", score):
         raise InputError(f"{path.name} gives {id} the score {score!r}; scores are 0 to 5, whole.")

@@ -48,7 +48,7 @@ class Merging(Mode):
                 enabled=lambda: bool(self._additions()),
             )
         )
-        lower = row(card(upload, self._words, self._merge_form), (card(self._disputes), 2))
+        lower = row(card(upload, self._words, self._merge_form), (card(self._disputes), 1.25))
         self.view = column(row(*self._object.charts), lower)
         scene.follow(self._compare, (bench.marks, "changed"), (space, "page"))
         scene.follow(self._mark, (bench, "current"))
@@ -115,7 +115,7 @@ class Merging(Mode):
 
     def _compare(self) -> None:
         offer, own = self._offer, self.bench.marks.labels
-        self._found = found = offer and Comparison.of(offer, own)
+        self._found = found = Comparison.of(offer, own) if offer else None
         self._open = [row for row in found.disputed if row not in self._kept] if found else []
         self.rows = rows = self.page_of(self._open, PAGE)
         theirs = offer.labels if offer else {}

@@ -1,6 +1,6 @@
 """What the modes of Vet have in common."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from explorer.plots.controls import Button, Item
@@ -41,19 +41,20 @@ class Mode:
     def pick(self, row: int) -> None:
         self.bench.current = row
 
-    def pager(self, total: Callable[[], int], size: int, **common: Any) -> Sequence[Item]:
-        """Buttons that turn `space.page` through `total` rows."""
+    def pager(self, total: Callable[[], int], size: int) -> list[Item]:
+        """Buttons that turn `space.page` through `total` rows, if those fill more than a page."""
         space = self.space
-        return [
-            Button(
+
+        def turn(label: str, step: int, which: str) -> Button:
+            return Button(
                 label,
-                lambda step=step: setattr(space, "page", space.page + step),  # type: ignore[misc]
+                lambda: setattr(space, "page", space.page + step),
                 f"Show the {size} {which} these.",
-                enabled=lambda step=step: 0 <= (space.page + step) * size < total(),  # type: ignore[misc]
-                **common,
+                enabled=lambda: 0 <= (space.page + step) * size < total(),
+                visible=lambda: total() > size,
             )
-            for label, step, which in (("‹ Page", -1, "before"), ("Page ›", 1, "after"))
-        ]
+
+        return [turn("‹ Page", -1, "before"), turn("Page ›", 1, "after")]
 
     def page_of(self, rows: Any, size: int) -> list[int]:
         """The rows on `space.page`, or on the last page if there are no longer that many."""

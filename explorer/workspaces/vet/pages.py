@@ -51,7 +51,7 @@ class Pages(Mode):
         return [
             Heading("Gallery"),
             Control(space, "gallery_of"),
-            *self.pager(lambda: len(self._selected()), PAGE, visible=lambda: not self._queued),
+            *self.pager(lambda: 0 if self._queued else len(self._selected()), PAGE),
             Button(
                 "Next page",
                 self._turn,
@@ -64,6 +64,7 @@ class Pages(Mode):
             *map(score_button, range(6)),
             Control(space, "bulk_tags", options=self.bench.scoring.known_tags, prompt="New tag…"),
             Control(space, "overwrite"),
+            Heading("Queue"),
         ]
 
     def scored(self) -> None:
@@ -126,7 +127,7 @@ class Pages(Mode):
         def show(drawn: list[Any]) -> None:
             self.rows = rows  # only now, so that nothing unseen is scored with the page
             self._gallery.show(rows, data.ids_at(rows), drawn, ACROSS)
-            if rows and bench.current not in rows:
+            if rows and (self._queued or bench.current not in rows):
                 bench.current = rows[0]
             self._mark()
             self._say()

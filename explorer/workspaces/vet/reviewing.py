@@ -42,6 +42,7 @@ class Reviewing(Mode):
     def items(self) -> list[Item]:
         space, scoring = self.space, self.bench.scoring
         return [
+            Heading("This object"),
             Button(
                 "Remove label",
                 lambda: self.bench.marks.remove([self.bench.current]),

@@ -42,6 +42,7 @@ class Singly(Mode):
     def items(self) -> list[Item]:
         display = self._object.controls(more=True)
         return [
+            Heading("Queue"),
             Button("Previous", lambda: self.step(-1), "Go back to the object before (p)."),
             Button("Next", lambda: self.step(1), "Move on without scoring (n)."),
             Button("Undo", self.bench.scoring.undo, "Take back your last label (u)."),
@@ -71,10 +72,11 @@ class Singly(Mode):
             "queue": ["now", *(f"+{step}" for step in range(1, len(rows)))],
             "id": bench.base.ids_at(rows),
             "why": [lineup.reason(row) for row in rows],
-            "score": [f"{scores[row]:.3g}" for row in rows],
         }
         check = stability_run(bench, run)
         if check.state == "done" and (stability := check.latest("stability")) is not None:
             columns["stable"] = [f"{stability[row]:.0%}" for row in rows]
+        else:
+            columns["score"] = [f"{scores[row]:.3g}" for row in rows]
         cells = zip(*columns.values(), strict=True)
         self._queue.show(list(columns), cells, keys=rows, current=bench.current)

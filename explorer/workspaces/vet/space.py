@@ -84,11 +84,13 @@ class Space(VetSettings, Workspace):
             (scoring, "tags"),
             (bench.selection, "now"),
         )
-        scoring.param.watch(lambda _: self.active and self._modes[self.mode].scored(), "scored")
+        scoring.param.watch(
+            lambda _: self._modes[self.mode].scored() if self.active else None, "scored"
+        )
 
     def press(self, key: str) -> None:
         mode, scoring, tags = self._modes[self.mode], self.bench.scoring, self._tag_keys()
-        if key in "012345":
+        if key in tuple("012345"):
             if self.lineup.ready or not mode.ranks:
                 scoring.score(int(key))
         elif key in tags:
@@ -104,6 +106,7 @@ class Space(VetSettings, Workspace):
         if self.active:
             self._use_detector()
         self.bench.scoring.out_of_view = self.active and not MODES[self.mode].shows_object
+        self.lineup.steers = self.active and MODES[self.mode].ranks
 
     def _use_detector(self) -> None:
         self.ranker = run = detector_run(self.bench, self.detector, self.choice)
@@ -126,6 +129,8 @@ class Space(VetSettings, Workspace):
         self.param.trigger("progressed")
         if self._stage.objects != [mode.view]:
             self._stage.objects = [mode.view]
+            if name == "singly" and self.lineup.ready and self.bench.scoring.label:
+                self.lineup.next()
         ranking = [*self._queue_items(), *self._detector_items()] if mode.ranks else []
         features = self._features if mode.ranks or name == "compare" else []
         self.form.set_items([*self._label_items(), *mode.items(), *ranking, *features])
@@ -204,7 +209,6 @@ class Space(VetSettings, Workspace):
                 bench.base.row_of(id)
 
         return [
-            Heading("Queue"),
             Control(self, "learning"),
             Note(lambda: self.lineup.problem, "error"),
             Button(
