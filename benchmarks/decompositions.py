@@ -76,7 +76,7 @@ def _som() -> Iterator[Figure]:
 
     took = seconds(ours)
     error = found["ours"].summary["quantisation_error"]
-    for steps in (5000, 10_000, 20_000, 40_000, 80_000):  # noqa: B007
+    for steps in np.geomspace(5000, 80_000, 13).astype(int).tolist():  # noqa: B007
         peers_time = seconds(peer, 1, warm=False)
         peers_error = cdist(values, found["peer"].get_weights().reshape(400, 50)).min(axis=1).mean()
         if peers_error <= error:

@@ -52,7 +52,7 @@ class Trust(MetricAnalysis):
         space = Space.of(values, self.metric, self.seed, stage(progress, 0.1, 0.2))
         most = trust.MOST_COMPARED if self.each else None
         judged = trust.judge(values, layout, space, self.seed, stage(progress, 0.2, 0.9), most)
-        notes += estimate_notes(judged, len(values))
+        sampling = estimate_notes(judged, len(values))
         columns = pd.DataFrame(index=pd.RangeIndex(len(data)))
         if self.each:
             places = trust.from_nearest(judged, layout, stage(progress, 0.9, 1))
@@ -61,5 +61,6 @@ class Trust(MetricAnalysis):
                 column[features.rows[placed]] = figures[places]
                 columns[name] = column
             if len(judged.rows) < len(values):
-                notes.append("The others take the figures of the nearest of those on the map.")
-        return Result(columns, {"trustworthiness": judged.trustworthiness}, notes)
+                sampling.append("The others take the figures of the nearest of those on the map.")
+        summary = {"trustworthiness": judged.trustworthiness, "sampling": " ".join(sampling)}
+        return Result(columns, summary, notes + sampling)

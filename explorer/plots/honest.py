@@ -7,6 +7,8 @@ import numpy as np
 from bokeh.models import ColorBar, FixedTicker, LinearColorMapper
 
 from explorer.plots.colours import GREY, RAMP, Colouring
+from explorer.plots.controls import Note
+from explorer.plots.form import Form
 from explorer.plots.scatter import RunScatter
 from explorer.plots.scene import Scene
 from explorer.workbench.runs import Run
@@ -32,6 +34,7 @@ class HonestMap(RunScatter):
         self._judges: set[Run] = set()
         self._judging, self._by_kept = scene.part(lambda: True), by_kept
         self._bar: ColorBar | None = None
+        self._form: Form | None = None
         self._coloured_by = ""
         self._watched: set[Run] = set()
         super().__init__(scene, name)
@@ -53,6 +56,16 @@ class HonestMap(RunScatter):
             if "trustworthiness" in run.result.summary:
                 return run.result.summary["trustworthiness"]
         return None
+
+    def note(self, form: Form) -> Note:
+        """An item for `form` that says how the map was judged, if that was from a sample."""
+        self._form = form
+
+        def text() -> str:
+            judged = self._judge and self._judge.result
+            return judged.summary["sampling"] if judged else ""
+
+        return Note(text, visible=lambda: bool(text()))
 
     def entitle(self, caveat: str = "") -> None:
         trust = self.trustworthiness
@@ -77,6 +90,8 @@ class HonestMap(RunScatter):
 
     def _answer(self) -> None:
         self.entitle()
+        if self._form:
+            self._form.refresh()
         judge = self._judge
         kept = judge.latest("kept") if judge and judge.state == "done" else None
         key = "" if judge is None or kept is None else judge.key

@@ -83,6 +83,7 @@ class Space(Workspace):
             runs, top = [run], self._single
             self._map.track(run, *AXES.get(self.method, ("x", "y")))
             controls = [self._method, *self._controls(run), Note(lambda: self._quality(run))]
+            controls.append(self._map.note(self.form))
         else:
             if self.compare not in self._comparisons:
                 self._comparisons[self.compare] = self._comparison(self.compare)
@@ -126,7 +127,11 @@ class Space(Workspace):
         for each, run in zip(maps, runs.values(), strict=True):
             each.word = "trust"
             each.track(run, *AXES.get(run.kind, ("x", "y")))
-        return [*runs.values()], row(*maps), [*controls, *_in_common([*runs.values()])]
+        return (
+            [*runs.values()],
+            row(*maps),
+            [*controls, *_in_common([*runs.values()]), maps[0].note(self.form)],
+        )
 
     def _setting(self, run: Run, name: str, label: str | None = None) -> Control:
         analysis, bench = run.analysis, self.bench

@@ -101,6 +101,7 @@ def encode(space: "Space", scene: Scene) -> View:
     controls = [
         *weighted_controls(space.bench, run),
         Control(space, "by_kept"),
+        latent.note(space.form),
         Note("Click anywhere on the map to decode that point."),
         _misfit(space, scene, lambda: run, _ERROR),
     ]
