@@ -97,7 +97,9 @@ class LightCurvePlot(param.Parameterized):
         what = "magnitude" if curve.magnitudes else f"flux [{curve.unit}]" if curve.unit else "flux"
         chart.say("")
         chart.label(
-            " · ".join(filter(None, [chart.figure.name, period and f"{period:.6g} d", sample])),
+            " · ".join(
+                filter(None, [chart.figure.name, f"{period:.6g} d" if period else "", sample])
+            ),
             "phase" if period else f"days since {np.floor(curve.time[0]):.0f}",
             what,
         )

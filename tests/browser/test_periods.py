@@ -16,7 +16,7 @@ def folder(tmp_path):
     for index, period in enumerate(PERIODS):
         time = 59000 + rng.uniform(0, 200, 120)
         mag = 15 + 0.2 * (index + 1) * np.sin(2 * np.pi * time / period)
-        mag += 0.08 * np.sin(2 * np.pi * time / 0.13) * (index == 0)
+        mag += 0.14 * np.sin(2 * np.pi * time / 0.13) * (index == 0)
         table = pd.DataFrame({"time": time, "mag": rng.normal(mag, 0.02), "magerr": 0.02})
         table.to_csv(stars / f"star{index}.csv", index=False)
     return stars

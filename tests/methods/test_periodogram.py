@@ -45,6 +45,13 @@ def test_fast_paths_over_several_bands_agree_with_direct_least_squares(harmonics
     np.testing.assert_allclose(1 - chi2[:, -1] / chi2[:, 0], direct, atol=1e-9)
 
 
+def test_several_harmonics_survive_the_singular_frequencies_of_even_sampling():
+    time = np.arange(64.0)
+    curve, grid = prepare(time, np.random.default_rng(0).normal(size=64)), Grid(0.125, 0.5, 7)
+    direct = direct_periodogram(curve, grid.frequencies(), 3)
+    np.testing.assert_allclose(periodogram(curve, grid, 3), direct, atol=1e-6)
+
+
 def test_the_coarse_scan_follows_the_periodogram_across_its_blocks():
     curve, grid = prepare(*wave()), Grid(0.02, 30, 60_000)
     scan = least_squares_scan(curve, grid, True, silent)

@@ -44,7 +44,7 @@ def depth_difference(judge: Judge, fit: Fit) -> float:
 
 
 def _near(judge: Judge, fits: list[Fit], frequencies: np.ndarray) -> list[Fit]:
-    reach = 0.5 / judge.curve.span
+    reach = min(0.5 / judge.curve.span, 0.1 * frequencies.min())
     return [each for each in fits if np.abs(each.frequency - frequencies).min() < reach]
 
 

@@ -59,7 +59,7 @@ class Judge:
         """For 1, 2, ... harmonics. Steeper as the coefficients near the points in number."""
         bands = len(self.curve.bands)
         count = self.independent * (len(self.curve.time) - bands + 1)
-        terms = 2 * np.arange(1, MOST_HARMONICS + 1)
+        terms: np.ndarray = 2.0 * np.arange(1, MOST_HARMONICS + 1)
         terms = terms + self.independent * (bands - 1) if self.shared else terms * bands
         terms = terms[: max(np.count_nonzero(terms < count / 2), 1)]
         return terms * math.log(count) * count / np.maximum(count - terms - 1, 1)
@@ -148,7 +148,7 @@ def _fit(
     for turn in range(4):
         problem = Problem(start.time, seen, weight, start.starts, gains, *form)
         if turn < 3:
-            chi2, least, order = fit(problem, frequency, len(penalties))[0], 1e300, np.int64(1)
+            chi2, least, order = fit(problem, frequency, len(penalties))[0], 1e300, 1
             for k in range(len(penalties)):
                 cost = independent * count * math.log(chi2[k + 1] + 0.01 * count) + penalties[k]
                 if cost < least:

@@ -66,7 +66,12 @@ def _sums(time: np.ndarray, strengths: np.ndarray, grid: Grid) -> Iterator[tuple
     size = next((size for size in _BLOCKS if size >= wanted), max(_BLOCKS))
     plans = vars(_local).setdefault("plans", {})
     if (key := (size, len(strengths))) not in plans:
-        options = {"eps": _BLOCKS[size], "dtype": "complex64", "nthreads": 1, "upsampfac": 1.25}
+        options: dict[str, Any] = {
+            "eps": _BLOCKS[size],
+            "dtype": "complex64",
+            "nthreads": 1,
+            "upsampfac": 1.25,
+        }
         plans[key] = finufft.Plan(1, (size,), n_trans=len(strengths), **options)
     plan, sums = plans[key], np.empty((len(strengths), size), np.complex64)
     plan.setpts((2 * np.pi * grid.step * time).astype(np.float32))

@@ -1,4 +1,4 @@
-"""Kernels that fit a Fourier series exactly at one frequency, by weighted least squares."""
+"""Kernels that fit a Fourier series exactly by weighted least squares."""
 
 import math
 from typing import NamedTuple
@@ -74,6 +74,14 @@ def _band_equations(
             system[terms, 2 * k - 2], system[terms, 2 * k - 1] = yc - mean * c, ys - mean * s
             means[2 * k - 2], means[2 * k - 1] = floating * c / total, floating * s / total
     means[terms] = mean
+    _fill_products(sums, system)
+    return chi2
+
+
+@kernel
+def _fill_products(sums: np.ndarray, system: np.ndarray) -> None:
+    """The terms' products, from Σ w cos kθ and Σ w sin kθ for k from 0, less their means'."""
+    terms, total, means = len(system) - 2, sums[0, 0], system[-1]
     for j in range(terms // 2):
         for k in range(j + 1):
             c_less, s_less = 0.5 * sums[0, j - k], 0.5 * sums[1, j - k]
@@ -83,7 +91,6 @@ def _band_equations(
             system[2 * j + 1, 2 * k] = s_more + s_less - sj * means[2 * k]
             system[2 * j, 2 * k + 1] = s_more - s_less - cj * means[2 * k + 1]
             system[2 * j + 1, 2 * k + 1] = c_less - c_more - sj * means[2 * k + 1]
-    return chi2
 
 
 @kernel
@@ -109,6 +116,29 @@ def _solve(system: np.ndarray, stiffness: float, chi2: np.ndarray, answer: np.nd
         for i in range(j + 1, terms):
             entry -= system[i, j] * answer[i]
         answer[j] = entry * system[j, j]
+
+
+@kernel
+def explained(weights: np.ndarray, values: np.ndarray, floating: bool) -> np.ndarray:
+    """The fall in χ² at each of m frequencies, for weights that add to 1 and centred values.
+
+    Row k - 1 of `weights` (2 × order, m) is Σ w exp(ikθ), and of `values` Σ w y exp(ikθ).
+    """
+    terms, falls = len(weights), np.empty(weights.shape[1])
+    system, sums = np.empty((terms + 2, terms + 1)), np.zeros((2, terms + 1))
+    chi2, answer, sums[0, 0] = np.empty(len(values) + 1), np.empty(terms), 1.0
+    for i in range(len(falls)):
+        for k in range(terms):
+            sums[0, k + 1], sums[1, k + 1] = weights[k, i].real, weights[k, i].imag
+        for k in range(len(values)):
+            system[terms, 2 * k], system[terms, 2 * k + 1] = values[k, i].real, values[k, i].imag
+            system[-1, 2 * k] = floating * sums[0, k + 1]
+            system[-1, 2 * k + 1] = floating * sums[1, k + 1]
+        _fill_products(sums, system)
+        chi2[-1] = 0.0
+        _solve(system, 0.0, chi2, answer)
+        falls[i] = -chi2[-1]
+    return falls
 
 
 @kernel

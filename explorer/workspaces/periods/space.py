@@ -71,7 +71,7 @@ class Space(PeriodSettings, Workspace):
     def _adopt(self, *_: object) -> None:
         """Keep the columns of adopted periods current, on screen or not, for exports to find."""
         kept = self.bench.marks.periods
-        ids = self.bench.base.ids_at(list(kept)) if kept else []
+        ids = self.bench.base.ids_at(list(kept))
         self._adopted.analysis.kept = dict(zip(ids, kept.values(), strict=True))
         self._adopted.live = bool(kept or self._search.result or self._adopted.result)
 

@@ -101,8 +101,10 @@ class Study(param.Parameterized):
 
         def work(_: Progress) -> tuple[LightCurve | None, list[str], Series | None, str]:
             light, bands = points_of(data, row, band, removed)
+            if light is None:
+                return None, bands, None, "no light curve"
             try:
-                return light, bands, light and Series.of(light), "" if light else "no light curve"
+                return light, bands, Series.of(light), ""
             except NoPeriod as error:
                 return light, bands, None, str(error)
 
@@ -111,7 +113,8 @@ class Study(param.Parameterized):
             self.removed, self._row, self.problem = removed, row, problem and sentence(problem)
             self.found = self.model = self._trial = None
             self.param.trigger("loaded")
-            self._search() if self.series else self.param.trigger("changed")
+            self._search()
+            self.param.trigger("changed")
 
         for job in ("search", "fit", "pick"):
             self._bench.jobs.cancel(self._slot(job))
@@ -139,7 +142,7 @@ class Study(param.Parameterized):
             self._fit_at("fit", self.chosen, self._adopt)
         elif self.series:
             self._bench.jobs.cancel(self._slot("fit"))
-            self._adopt(self.found and self.found.model)
+            self._adopt(self.found.model if self.found else None)
 
     def _fit_at(self, job: str, period: float, done: "Callable[[Model], None]") -> None:
         series, settings = self.series, self._space.search_settings()
