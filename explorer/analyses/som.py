@@ -48,25 +48,25 @@ class Plain:
 class Turning:
     """Cutouts as points that are matched at their best angle."""
 
-    rings: rings.Rings
+    grid: rings.Rings
     kept: np.ndarray
     unit = 1.0
     match = staticmethod(rings.match)
     apart = staticmethod(rings.squared_distances)
 
     def points(self, values: np.ndarray) -> np.ndarray:
-        if len(self.kept) == self.rings.side**2:
-            return self.rings.points(values)
-        images = np.zeros((len(values), self.rings.side**2), np.float32)
+        if len(self.kept) == self.grid.side**2:
+            return self.grid.points(values)
+        images = np.zeros((len(values), self.grid.side**2), np.float32)
         images[:, self.kept] = values
-        return self.rings.points(images)
+        return self.grid.points(images)
 
     def start(self, points: np.ndarray, size: int) -> np.ndarray:
         return som.sheet(rings.upright(points), size)
 
     def values(self, points: np.ndarray, poses: np.ndarray | None = None) -> np.ndarray:
         points = points if poses is None else rings.posed(points, poses, back=True)
-        return self.rings.images(points)[:, self.kept]
+        return self.grid.images(points)[:, self.kept]
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,10 @@ def fit(
     """
     random, (size, width) = np.random.default_rng(seed), inputs.shape
     unit = float(np.sqrt(np.average(np.sum(inputs**2, axis=1), weights=weights))) or 1.0
-    scaled, shares = (inputs / unit).astype(np.float32), np.float32(weights / weights.mean())
+    scaled, shares = (
+        (inputs / unit).astype(np.float32),
+        (weights / weights.mean()).astype(np.float32),
+    )
     flat, encoder, decoder = _initial(width, random)
     first, second = np.zeros((2, len(flat)), np.float32)
     batches = max(min(_STEPS_PER_EPOCH, size // 4), size // 256, 1)
@@ -78,7 +81,7 @@ def loss_and_gradient(
 
 def _initial(width: int, random: np.random.Generator) -> tuple[np.ndarray, Half, Half]:
     """All the parameters as one vector, and the two halves as views of it."""
-    parts = []
+    parts: Half = []
     for inputs, outputs in ((width, LATENT), (LATENT, width)):
         parts.append(np.eye(inputs, outputs))
         for rows, columns in pairwise((inputs, _HIDDEN, _HIDDEN)):

@@ -7,7 +7,7 @@ from explorer.progress import Progress, silent
 _PHASES = ((250, 12.0), (500, 1.0))  # steps, and how much attraction is exaggerated in them
 _STEPS_PER_FRAME = 10
 _START_SPREAD = 1e-4
-_MOST_EXACT = 8000
+_MOST_EXACT = 6000
 
 
 def highest_perplexity(size: int) -> float:

@@ -98,12 +98,16 @@ def quietness_weights(data: Measured, model: Components) -> np.ndarray:
 def project(data: Measured, model: Components, even: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """(n, k) coefficients, and (n, k) `Measured.error` with the first 1, 2, ... k of them.
 
-    `even` says that all errors are equal, in these rows and in those that were fitted.
+    `even` says that all weights are equal, in these rows and in those that were fitted.
     """
     count = len(model.components)
     counts, pairs = np.arange(1, count + 1), pair_products(model.components.T)
     coefficients, errors = np.empty((2, len(data), count))
     for rows, block in replace(data, floor=model.floor).blocks(count**2):
+        if even and data.errors is None:
+            coefficients[rows], errors[rows] = pca.project(block.values, model)
+            errors[rows] /= len(model.mean)
+            continue
         offsets, weights = block.about(model.mean)
         found, squares = coefficients[rows], errors[rows]
         plain = weights.all(axis=1) & (data.errors is None or even)
