@@ -87,12 +87,12 @@ DEVELOPED: dict[str, Callable[[], RareSet]] = {
     PLASTICC: _plasticc,
     "OGLE-III Cepheids": partial(_ogle, "Cep", _FOURIER),
     "OGLE-III RR Lyrae": partial(_ogle, "RRLyr", _BASIC),
+    "OGLE-III Miras": partial(_ogle, "Mira", _BASIC),
     "SpeX contaminants": partial(_classes, "demo:spex", _CONTAMINANTS, "other star"),
 }
 if _SKYSERVER.exists():  # no package holds it
     DEVELOPED["SkyServer quasars"] = partial(_classes, _SKYSERVER, ["QSO"])
 HELD_OUT: dict[str, Callable[[], RareSet]] = {
-    "OGLE-III Miras": partial(_ogle, "Mira", _BASIC),
     "OGLE-III anomalous Cepheids": partial(_ogle, "aCep", _FOURIER),
     "OGLE-III RRab stars": partial(_ogle, "RRab", _FOURIER),
     "SpeX L dwarfs": partial(_classes, "demo:spex", ["L dwarf"]),

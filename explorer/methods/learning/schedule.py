@@ -16,7 +16,7 @@ LIKE = "like those you scored high"
 NEW = "a kind not seen yet"
 STRANGE = "strange"
 
-_NEW_EVERY = 25  # places, however well the queue is doing
+_NEW_EVERY = 35  # places, however well the queue is doing
 _NEW_PLACE = 12
 _NEGLECTED_EVERY = 5
 _NEIGHBOURS = 8
@@ -85,11 +85,13 @@ class _Leads:
         self, lesson: Lesson, candidates: np.ndarray, count: int, random: np.random.Generator
     ) -> None:
         self._rows, self._merit, self._room = np.zeros(0, int), np.zeros(0), np.zeros(0)
+        self._fresh = np.zeros(0, bool)  # beside a find that has not been followed up
         if lesson.worth.any() and len(candidates):
             self._rows, self._merit = promising(lesson, candidates, count, random)
             view = lesson.views.broad
             apart = np.sort(distances(view[:, self._rows], view[:, lesson.taught]))
             self._room = apart[:, :_NEIGHBOURS].mean(axis=1)
+            self._fresh = apart[:, 0] < 0.35 * self._room
 
     @property
     def merit(self) -> float:
@@ -103,5 +105,5 @@ class _Leads:
         """The best; or a good one with few labels near it, lest a large kind bury a small one."""
         if self.merit <= 0:
             return None
-        good = self._merit >= 0.7 * self.merit
+        good = self._merit >= np.where(self._fresh, 0.25, 0.7) * self.merit
         return int(self._rows[np.argmax(self._merit * (good * self._room if neglected else 1))])
