@@ -12,6 +12,7 @@ from explorer.data.light_curves.features import COLUMNS, measure
 from explorer.data.measurements import detections, errors_of
 from explorer.data.objects import LightCurve
 from explorer.methods import attribution
+from explorer.methods.scorers import Scorer
 
 NEIGHBOURS = 3
 MOST_DRIVERS = 4
@@ -55,29 +56,48 @@ def explain(data: Dataset, features: Features, result: Result, row: int) -> Expl
     near = attribution.ordinary_neighbours(features.values, scores, place, NEIGHBOURS)
     rank, among = int(np.sum(scores > scores[place])) + 1, int(np.isfinite(scores).sum())
     scorer = getattr(result, "scorer", None)
-    told = Explanation(row, rank, among, (), features.rows[near], scorer is not None)
+    told = Explanation(row, rank, among, (), features.rows[near], by_score=False)
     if not len(near):
         return told
     own, ordinary = _completed(features, place, near)
-    score = _difference_from(ordinary)
     if scorer:
-        score = scorer.without(own).given_errors(_errors(data, features, row))
-    difference = np.abs(own - np.median(ordinary, axis=0))
-    groups = _groups(features, difference)
-    effects = attribution.blame(score, own, ordinary, groups)
-    if scorer and scorer.jumpy:
-        effects *= np.sqrt(np.bincount(groups + 1, difference**2)[1:])
-    share = attribution.shares(effects)
+        errors = np.where(np.isnan(features.values[place]), np.inf, _errors(data, features, row))
+        scorer = scorer.without(own).given_errors(errors)
+    squares = (own - np.median(ordinary, axis=0)) ** 2
+    groups = _groups(features, squares)
+    effects = _effects(scorer, features, own, ordinary, groups, squares) if scorer else np.zeros(1)
+    by_score = bool((effects > 0).any())
+    share = attribution.shares(effects if by_score else _totals(squares, groups))
     if features.pixels is not None and features.pixels.wavelength is not None:
         share, groups = attribution.joined(share, groups)
     drivers = [
         _driver(data, features, told, np.flatnonzero(groups == g), share[g])
         for g in attribution.drivers(share, MOST_DRIVERS)
     ]
-    told = replace(told, drivers=tuple(drivers))
+    told = replace(told, drivers=tuple(drivers), by_score=by_score)
     if data.light_curves and (curve := data.light_curves[row]) is not None:
+        score = scorer or _difference_from(ordinary)
         told = replace(told, epochs=_epochs(data, features, curve, score, own, ordinary))
     return told
+
+
+def _effects(
+    scorer: Scorer,
+    features: Features,
+    own: np.ndarray,
+    ordinary: np.ndarray,
+    groups: np.ndarray,
+    squares: np.ndarray,
+) -> np.ndarray:
+    # Among a few columns, one that is off drags the fit, and its terms spread over the others.
+    if features.pixels is not None and (terms := scorer.terms(own)) is not None:
+        return _totals(terms, groups)
+    effects = attribution.blame(scorer, own, ordinary, groups)
+    return effects * _totals(squares, groups) if scorer.jumpy else effects
+
+
+def _totals(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    return np.bincount(groups + 1, values)[1:]
 
 
 def _completed(features: Features, place: int, near: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -31,19 +31,25 @@ class Misfit(Scorer):
     weights: np.ndarray | float = 1.0
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
+        return self._squares(values).mean(axis=1)
+
+    def terms(self, own: np.ndarray) -> np.ndarray:
+        return self._squares(own[None])[0]
+
+    def given_errors(self, errors: np.ndarray) -> "Misfit":
+        known, present = np.isfinite(errors) & (errors > 0), ~np.isinf(errors)
+        if self.floor is None or not known.any():
+            return replace(self, weights=present.astype(float))
+        errors = np.where(known, errors, np.median(errors[known]))
+        return replace(self, weights=present / np.hypot(errors, self.floor))
+
+    def _squares(self, values: np.ndarray) -> np.ndarray:
         design, target = self.components * self.weights, (values - self.origin) * self.weights
         amounts = np.linalg.lstsq(design.T, target.T)[0].T
         rebuilt = self.origin + amounts @ self.components
         if self.decoder:
             rebuilt = self.decoder(self.decoder.network.encode(amounts))
-        return np.mean(((values - rebuilt) * self.weights) ** 2, axis=1)
-
-    def given_errors(self, errors: np.ndarray) -> "Misfit":
-        known = np.isfinite(errors) & (errors > 0)
-        if self.floor is None or not known.any():
-            return self
-        errors = np.where(known, errors, np.median(errors[known]))
-        return replace(self, weights=1 / np.hypot(errors, self.floor))
+        return ((values - rebuilt) * self.weights) ** 2
 
 
 class Reconstruction(BuiltOnOthers):

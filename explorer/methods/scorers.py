@@ -24,8 +24,12 @@ class Scorer:
         return self
 
     def given_errors(self, errors: np.ndarray) -> "Scorer":
-        """For rows that all have these (d,) errors, if it makes use of errors."""
+        """For rows with these (d,) errors, infinite in gaps, if it makes use of them."""
         return self
+
+    def terms(self, own: np.ndarray) -> np.ndarray | None:
+        """(d,) what each feature adds to the score of a row, if the score is such a sum."""
+        return None
 
     def cells_per_row(self) -> int:
         """How many numbers it holds at once for each row that it scores."""

@@ -83,7 +83,7 @@ def test_detectors_are_compared_and_their_agreement_is_scored_at_once(tab):
     tab.until(lambda: tab.cells("Labels", 1).count("4") == min(len(chosen), 50))
 
 
-def test_labels_are_tagged_changed_merged_and_reported(tab, tmp_path):
+def test_labels_are_tagged_changed_merged_and_reported(tab, visit, tmp_path):
     tab.type("Note", MARKUP)
     tab.page.keyboard.press("k")
     first, second = score(tab, 5), score(tab, 1)
@@ -108,6 +108,7 @@ def test_labels_are_tagged_changed_merged_and_reported(tab, tmp_path):
     tab.button("Review labels").click()
     with tab.page.expect_download() as download:
         tab.button("Download report").click()
+    tab = visit("about:blank")
     tab.page.set_content(download.value.path().read_text(encoding="utf-8"))
     assert tab.page.locator("h2").all_inner_texts() == [first, second]
     assert tab.page.locator(".note").first.inner_text() == MARKUP
