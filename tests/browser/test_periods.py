@@ -50,7 +50,7 @@ def test_periods_are_found_checked_and_corrected(app, folder, tmp_path):
     folds_on(tab, 0.55)
 
     tab.button("Find all periods").click()
-    points = tab.drawn("Period and amplitude", "all")
+    points = tab.drawn("Period and amplitude", "all", lambda dots: np.isfinite(dots["x"]).all())
     assert 10 ** np.array(points["x"]) == pytest.approx(PERIODS, 1e-3)
     tab.tap("Period and amplitude", points["x"][1], points["y"][1])
     folds_on(tab, 1.7)

@@ -12,7 +12,7 @@ from explorer.methods.periods.false_alarm import false_alarm
 from explorer.methods.periods.grid import Grid, frequency_range, resolving
 from explorer.methods.periods.model import Model, model_of, plain_problem
 from explorer.methods.periods.power import periodogram
-from explorer.methods.periods.robust import Fit, Judge
+from explorer.methods.periods.robust import FREEDOM, Fit, Judge
 from explorer.methods.periods.scan import least_squares_scan, peaks, tolerant_scans
 from explorer.methods.periods.series import descend, descend_each
 from explorer.methods.periods.settings import Settings
@@ -119,7 +119,16 @@ def _finished(judge: Judge, best: Fit, refine: bool) -> Model:
     if refine:
         step = 0.02 / (order * judge.curve.span)
         frequency, _ = descend(best.problem, frequency, order, step, 2, judge.low, judge.high)
-    return model_of(judge.curve, best.problem, frequency, order, judge.independent)
+    model = model_of(judge.curve, best.problem, frequency, order, judge.independent)
+    return replace(model, period_error=model.period_error * _sandwich(best))
+
+
+def _sandwich(best: Fit) -> float:
+    """Huber's correction to an error: weights that follow the residuals overstate the precision."""
+    weight = best.problem.weight
+    square = np.minimum(weight * best.residuals**2, FREEDOM + 1) + 1e-300
+    stiff = max(weight @ (1 - 2 * square / (FREEDOM + 1)), 0.1 * weight.sum())
+    return float(np.sqrt(weight @ square * weight.sum() / square.mean()) / stiff)
 
 
 def _alternative(model: Model, rivals: np.ndarray) -> float:
