@@ -55,7 +55,7 @@ function makers(h, focused) {
     input.oninput = () => {
       const value = read(+input.value);
       number.show(value);
-      send(value);
+      send(value, true);
       clearTimeout(held);
       held = setTimeout(function release() {
         held = input.matches(":active") ? setTimeout(release, QUIET_MS) : null;
@@ -140,7 +140,7 @@ function makers(h, focused) {
     range: (spec, send) => {
       let ends = [spec.low, spec.high];
       const tracks = ["from", "to"].map((end, index) =>
-        track(spec, (value) => send((ends = ends.with(index, value))), `${spec.label} ${end}`),
+        track(spec, (value, sliding) => send((ends = ends.with(index, value)), sliding), `${spec.label} ${end}`),
       );
       const show = (value) => (ends = value ?? [spec.low, spec.high]).forEach((end, index) => tracks[index].show(end));
       return { nodes: [label(spec), ...tracks.flatMap((each) => [each.input, each.number])], show };
@@ -182,7 +182,7 @@ function render({ model, el }) {
     const old = fields.get(spec.key);
     // A slider keeps its old range for as long as it is being dragged.
     if (old?.signature === signature || old?.node.querySelector("[type=range]:active")) return old;
-    const { nodes, show } = make[spec.kind](spec, (value) => model.send_msg({ key: spec.key, value }));
+    const { nodes, show } = make[spec.kind](spec, (value, sliding = false) => model.send_msg({ key: spec.key, value, sliding }));
     const node = h("div", { class: `field ${spec.kind}`, title: spec.help }, ...nodes);
     const inputs = (parent) => [...parent.querySelectorAll("input, select, button")];
     const place = old ? inputs(old.node).indexOf(focused()) : -1;

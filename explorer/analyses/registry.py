@@ -5,6 +5,7 @@ import json
 import math
 import pkgutil
 from collections.abc import Iterable
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -68,6 +69,7 @@ def run(name: str, data: Any, *, progress: Progress = silent, **settings: Any) -
     return analysis.run(data, progress)
 
 
+@cache
 def _modules() -> list[str]:
     return sorted(module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]))
 

@@ -2,15 +2,18 @@
 
 import itertools
 import math
+import time
 from collections.abc import Iterable
 from typing import Any
 
 import param
 
 from explorer.errors import InputError
-from explorer.plots.batch import at_the_end
+from explorer.plots.batch import at_the_end, unhurried
 from explorer.plots.controls import Bar, Button, Control, Item, now
 from explorer.plots.part import Part, script
+
+SLIDING_SECONDS = 0.3
 
 
 class Form(Part):
@@ -29,6 +32,8 @@ class Form(Part):
         self._keys = map(str, itertools.count())
         self._watchers: list[param.parameterized.Watcher] = []
         self._problem: list[str] = []
+        self._slid = -math.inf
+        self._send_soon = unhurried(self._send)
         self.set_items(items)
         self._send()
 
@@ -45,7 +50,11 @@ class Form(Part):
         self.refresh()
 
     def refresh(self, *_: object) -> None:
-        at_the_end(self._send)
+        # While a slider moves, the plots come first.
+        if time.monotonic() < self._slid + SLIDING_SECONDS:
+            self._send_soon()
+        else:
+            at_the_end(self._send)
 
     def _send(self) -> None:
         shown = {key: item for key, item in self._items.items() if now(item.visible)}
@@ -59,6 +68,8 @@ class Form(Part):
         if not isinstance(item, Button | Control) or not (now(item.visible) and now(item.enabled)):
             return
         self._problem = []
+        if message.get("sliding"):
+            self._slid = time.monotonic()
         try:
             if isinstance(item, Button):
                 item.action()

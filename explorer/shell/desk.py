@@ -6,6 +6,7 @@ from typing import Any
 
 from explorer.data.demos import DEMOS
 from explorer.data.expressions import evaluate
+from explorer.plots.batch import unhurried
 from explorer.plots.controls import Button, Control, Note
 from explorer.plots.form import Form
 from explorer.plots.layout import card, row, stack
@@ -94,7 +95,7 @@ def _colour_bar(bench: Workbench) -> Any:
         check=lambda text: text in bench.data.columns or evaluate(bench.one_row, text),
     )
     form = Form(chooser, inline=True, width=220, sizing_mode=None, css_classes=["below"])
-    scene.follow(form.refresh, (bench, "data", "staleness"))
+    scene.follow(unhurried(form.refresh), (bench, "data", "staleness"))
     bar = row((form, 0), Legend(scene))
     bar.param.update(sizing_mode="stretch_width", styles={**bar.styles, "align-items": "center"})
     return bar

@@ -18,6 +18,8 @@ from explorer.workbench.runs import Run
 from explorer.workbench.scoring import Scoring
 from explorer.workbench.selection import Selection, Selections
 
+_BEHIND = ("stale", "failed", "cancelled")
+
 
 class Workbench(param.Parameterized):
     """`base` is the dataset as opened, and `data` is that with every run's columns added."""
@@ -114,7 +116,7 @@ class Workbench(param.Parameterized):
     def is_stale(self, text: str | None) -> bool:
         """Whether a column or expression comes from a run that no longer matches its inputs."""
         sources = self.upstream([text] if text else [])
-        return any(source.state in ("stale", "failed", "cancelled") for source in sources)
+        return any(source.state in _BEHIND for source in sources)
 
     def version(self, *texts: str | None) -> tuple[object, ...]:
         """Something that changes when the values of these columns or expressions do."""
@@ -122,12 +124,12 @@ class Workbench(param.Parameterized):
 
     def choices(self, numeric: bool = False) -> dict[str, str]:
         """The columns that a control can offer, by the text that it shows for them."""
-        stale = {
-            name
-            for run in self.runs.values()
-            if self.is_stale(next(iter(run.columns), None))
-            for name in run.columns
-        }
+        made = [run for run in self.runs.values() if run.columns]
+        stale: set[str] = set()
+        if any(run.state in _BEHIND for run in made):
+            stale = {
+                n for run in made if self.is_stale(next(iter(run.columns))) for n in run.columns
+            }
         return {
             f"{name} (out of date)" if name in stale else name: name
             for name, column in self.data.columns.items()
