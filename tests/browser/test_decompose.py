@@ -44,10 +44,11 @@ def test_clicking_a_prototype_shape_selects_its_members(app):
     expect(tab.field("Ignore orientation")).to_be_checked()
     tab.drawn("Prototypes", "cells", lambda c: len(c["x"]) == 16)
     assert tab.layer("Prototypes", "images")
-    tab.tap("Prototypes", 1, 2)
     counts = explorer.run("som", "demo:radio", size=4, invariant=True).summary["counts"]
-    expect(tab.text(f"{counts[1, 2]} of 1,000")).to_be_visible()
-    tab.drawn("Prototypes", "current", lambda c: (c["x"], c["y"]) == ([1], [2]))
+    x, y = divmod(int(counts.argmax()), 4)
+    tab.tap("Prototypes", x, y)
+    expect(tab.text(f"{counts[x, y]} of 1,000")).to_be_visible()
+    tab.drawn("Prototypes", "current", lambda c: (c["x"], c["y"]) == ([x], [y]))
 
 
 def test_maps_side_by_side_share_a_selection_and_show_their_kept_neighbours(app):
