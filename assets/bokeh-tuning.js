@@ -22,6 +22,10 @@
     return size;
   };
 
+  // Layers above the glyph level, such as the selection, would spill over the axes.
+  const glyphs = Bokeh.require("models/renderers/glyph_renderer").GlyphRendererView.prototype;
+  Object.defineProperty(glyphs, "needs_clip", { get: () => true, configurable: true });
+
   // Bokeh takes models from the server for its own new ones, and would send each back whole,
   // images and all, with the next event.
   const doc = Bokeh.require("document/document").Document.prototype;

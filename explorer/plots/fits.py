@@ -1,6 +1,7 @@
 """Plots of a regression: a curve among its points, its weights, and its error against λ."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ import numpy as np
 from explorer.methods.regression.validation import Validation
 from explorer.plots.chart import Chart
 from explorer.plots.colours import GREEN, GREY, ORANGE, PINK
-from explorer.plots.overlay import Overlay
 from explorer.plots.places import Places
 from explorer.plots.points import PointPlot
 from explorer.plots.scene import Scene
@@ -27,7 +27,8 @@ class FitPlot(PointPlot):
 
     def __init__(self, scene: Scene, penalty: str) -> None:
         super().__init__(scene, FIT_NAMES[penalty])
-        self._colour, self._overlay = FIT_COLOURS[penalty], Overlay(self.chart)
+        self._colour = FIT_COLOURS[penalty]
+        self._over = partial(self.chart.draw, level="overlay")
 
     def show_points(self, places: Places, error: np.ndarray | None) -> None:
         self.show(places)
@@ -46,9 +47,9 @@ class FitPlot(PointPlot):
             self.chart.hide("band")
         else:
             edges = {"y1": self._near(curve - error), "y2": self._near(curve + error)}
-            self._overlay.draw("band", "varea", x=grid, alpha=0.25, color=self._colour, **edges)
+            self._over("band", "varea", x=grid, alpha=0.25, color=self._colour, **edges)
         line = {"x": grid, "y": self._near(curve), "color": self._colour}
-        self._overlay.draw("curve", "line", line_width=2, **line)
+        self._over("curve", "line", line_width=2, **line)
 
     def clear(self) -> None:
         self.show(None)
@@ -99,7 +100,7 @@ class ValidationPlot:
         for label, dash in (("cross-validated", "solid"), ("training", "dashed")):
             key = {"color": GREY, "line_dash": dash, "line_width": 2, "legend": label}
             self.chart.draw(label, "line", x=np.ones(1), y=np.ones(1), **key)
-        self._overlay = Overlay(self.chart)
+        self._over = partial(self.chart.draw, level="overlay")
 
     def __panel__(self) -> Any:
         return self.chart.pane
@@ -123,7 +124,7 @@ class ValidationPlot:
     def mark(self, strengths: Mapping[str, float]) -> None:
         for penalty, strength in strengths.items():
             style = {"line_color": FIT_COLOURS[penalty], "line_width": 1.5, "line_dash": "dotted"}
-            self._overlay.draw(f"{penalty} λ", "vspan", x=np.array([strength or np.nan]), **style)
+            self._over(f"{penalty} λ", "vspan", x=np.array([strength or np.nan]), **style)
 
     def clear(self) -> None:
         self.chart.hide(*(name for name in self.chart.layers if name.startswith(tuple(FIT_NAMES))))

@@ -10,7 +10,6 @@ from bokeh.models import LinearColorMapper
 from explorer.methods.mixtures.model import Mixture, ellipses
 from explorer.plots.chart import Chart, refill
 from explorer.plots.colours import BLUE, CATEGORIES, CURRENT, GREY, category_colour
-from explorer.plots.overlay import Overlay
 from explorer.plots.spans import extent
 
 MOST_SAMPLED = 2000
@@ -63,7 +62,7 @@ class PositionMark:
     """One object's 2σ ellipse; given an `origin`, also its place and a line from there to it."""
 
     def __init__(self, chart: Chart) -> None:
-        self._overlay = Overlay(chart)
+        self._chart = chart
 
     def show(
         self,
@@ -72,7 +71,7 @@ class PositionMark:
         pair: tuple[int, int],
         origin: np.ndarray | None = None,
     ) -> None:
-        draw = partial(self._overlay.draw, line_color=CURRENT, line_width=1.5)
+        draw = partial(self._chart.draw, level="overlay", line_color=CURRENT, line_width=1.5)
         x, y = _outlines(position[None], covariance[None], pair)[0]
         draw("2σ", "line", x=x, y=y)
         if origin is not None:
@@ -82,7 +81,7 @@ class PositionMark:
             draw("denoised", "scatter", x=x[1:], y=y[1:], size=6, fill_color=CURRENT)
 
     def hide(self) -> None:
-        self._overlay.chart.hide("2σ", "shift", "measured", "denoised")
+        self._chart.hide("2σ", "shift", "measured", "denoised")
 
 
 class BicPlot:
@@ -90,7 +89,7 @@ class BicPlot:
 
     def __init__(self, name: str = "BIC") -> None:
         self.chart = Chart(name, "components", "BIC above the lowest")
-        self._overlay = Overlay(self.chart)
+        self._over = partial(self.chart.draw, level="overlay")
 
     def __panel__(self) -> Any:
         return self.chart.pane
@@ -110,7 +109,7 @@ class BicPlot:
         self.chart.frame((0.5, most + 0.5), extent(np.append(1.4 * later, [0, 10])))
 
     def mark(self, count: int) -> None:
-        self._overlay.draw("chosen", "vspan", x=np.array([float(count)]), line_color=CURRENT)
+        self._over("chosen", "vspan", x=np.array([float(count)]), line_color=CURRENT)
 
 
 def _outlines(means: np.ndarray, covariances: np.ndarray, pair: tuple[int, int]) -> np.ndarray:

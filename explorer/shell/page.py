@@ -7,6 +7,7 @@ from typing import Any
 
 import panel as pn
 import param
+from panel.io.resources import LOCAL_DIST
 
 from explorer.data.dataset import Dataset
 from explorer.data.demos import DEMOS
@@ -238,6 +239,9 @@ class Page(param.Parameterized):
 def build_page(visitor: Visitor, source: str | Dataset | None) -> Page:
     arguments = pn.state.session_args.items()
     query = {name: values[0].decode(errors="replace") for name, values in arguments}
+    # Panel sets this only as it writes the page; what a job makes sooner would link to its CDN.
+    local = f"{pn.state.rel_path}/{LOCAL_DIST}" if pn.state.rel_path else LOCAL_DIST
+    pn.state.curdoc.template_variables["dist_url"] = local
     page = Page(visitor, source, query)
     pn.state.curdoc.add_periodic_callback(lambda: batched(page.archive.save), SAVE_MILLISECONDS)
     pn.state.on_session_destroyed(lambda _: page.close())

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from explorer.data.columns import Column
 from explorer.data.dataset import Dataset
 from explorer.workbench.bench import Workbench
 
@@ -37,7 +38,12 @@ def table_of(data: Dataset, made: dict[str, Any], names: Iterable[str] | None = 
 
 def object_table(bench: Workbench, rows: np.ndarray | None = None) -> Callable[[], Export]:
     """A function that makes the table as it stands now, and can be called off the page's thread."""
-    data = bench.data
+    data, chosen = bench.data, bench.marks.periods
+    if chosen:
+        periods = np.full(len(data), np.nan)
+        periods[list(chosen)] = list(chosen.values())
+        kept = Column(periods, unit="d", description="A period chosen by hand", derived=True)
+        data = data.with_columns({"chosen.period": kept}, sorted(chosen.items()))
     made = {
         run.name: {
             "analysis": run.kind,

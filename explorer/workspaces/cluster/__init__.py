@@ -125,7 +125,7 @@ class Space(Workspace):
             build = {"plots": mode.plots, "checks": mode.checks, "members": self._members}[view]
             self._layouts[key] = build(scene)
         self.plots.objects = [self._layouts[key]]
-        self.form.set_items([*self._top, *mode.controls, *self._bottom])
+        self.form.set_items([*self._top, *mode.controls, *mode.stability, *self._bottom])
 
     def _members(self, scene: Any) -> Any:
         def described() -> str:

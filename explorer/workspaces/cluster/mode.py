@@ -1,10 +1,12 @@
 """What each method of the Cluster workspace provides."""
 
+from functools import cached_property
 from typing import Any
 
 from explorer.plots.controls import Item
 from explorer.plots.scatter import ColumnScatter
 from explorer.plots.scene import Scene
+from explorer.plots.stability import stability_controls
 from explorer.workbench.features import FeatureChoice
 from explorer.workbench.runs import Run
 
@@ -17,6 +19,10 @@ class Mode:
 
     def __init__(self, space: Scene, choice: FeatureChoice) -> None:
         self.space, self.bench, self.choice = space, space.bench, choice
+
+    @cached_property
+    def stability(self) -> list[Item]:
+        return stability_controls(self.bench, self.run)
 
     @property
     def column(self) -> str:
