@@ -66,8 +66,8 @@ def train(
     """A jury for (n, d) `values` with no gaps, whose (n,) `codes` run from 0 to `classes` − 1."""
     from sklearn.ensemble import RandomForestClassifier
 
-    salt = np.random.default_rng(seed).integers(2**64, size=values.shape[1], dtype=np.uint64)
-    salt |= np.uint64(1)
+    drawn = np.random.default_rng(seed).integers(2**64, size=values.shape[1], dtype=np.uint64)
+    salt = np.asarray(drawn | np.uint64(1))
     centre, scale = values.mean(axis=0, dtype=float), values.std(axis=0, dtype=float)
     jury = Jury((), centre, np.where(scale > 0, scale, 1), salt, classes)
     points, forests = jury.points(values), []

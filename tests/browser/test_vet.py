@@ -27,6 +27,7 @@ def tab(planted, visit):
     (planted.home / "labels.sqlite").unlink(missing_ok=True)
     tab = visit(f"{planted.link}&workspace=vet")
     tab.until(lambda: tab.cells("Queue"))
+    planted.output.clear()  # of what was said as the tab before this one closed
     yield tab
     assert planted.tracebacks() == ""
 
