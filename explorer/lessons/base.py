@@ -31,6 +31,7 @@ class Handover:
     features: list[str] | None = None
     scaling: str | None = None
     colour: str | None = None
+    current: int = 0  # the row that the inspector shows
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+import param
+
 from explorer.data.dataset import digest
 from explorer.lessons import LESSONS, lesson_class
 from explorer.lessons.base import Handover, Lesson, Outcome, Try
@@ -32,7 +34,7 @@ class Stage:
         self._jobs, self._hand_over, self._back = scene.bench.jobs, hand_over, back
         self._merit, self._problem = "Working…", ""
         refused = self.lesson.take_query(query)
-        self._caution = f"This link's {' and '.join(refused)} could not be used." if refused else ""
+        self.caution = f"This link's {' and '.join(refused)} could not be used." if refused else ""
         self.figure = self.lesson.figure(scene, self.lesson)
         self.form = Form(*self._items())
         words = card(
@@ -43,6 +45,7 @@ class Stage:
             )
         )
         words.sizing_mode = "stretch_width"
+        words.styles = {**words.styles, "font-size": "14px"}  # for the back of the room
         self.plots = column((words, 0), self.figure.plots)
         self.lesson.param.watch(self._compute, list(self.lesson.state()))
         self._compute()
@@ -55,8 +58,8 @@ class Stage:
         names = [name for name in lesson.state() if name != "seed"]
         return [
             Heading(LESSONS[self.name].title),
-            Note(lambda: self._caution, "warning"),
-            *(Control(lesson, name, enabled=partial(lesson.applies, name)) for name in names),
+            Note(lambda: self.caution, "warning"),
+            *map(self._control, names),
             Note(lambda: self._merit, "figure"),
             Note(lambda: self._problem, "error"),
             Heading("Try this"),
@@ -81,6 +84,14 @@ class Stage:
             Note(lesson.origin),
             Note(lesson.citation),
         ]
+
+    def _control(self, name: str) -> Control:
+        lesson = self.lesson
+        # A count that starts at 1 numbers things, and every one of them must be in reach.
+        parameter = lesson.param[name]
+        numbering = isinstance(parameter, param.Integer) and parameter.bounds[0] == 1
+        log = False if numbering else None
+        return Control(lesson, name, log=log, enabled=partial(lesson.applies, name))
 
     def _wanted(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         return {**self.lesson.defaults(), "seed": self.lesson.seed, **settings}

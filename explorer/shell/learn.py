@@ -82,6 +82,7 @@ def work_of(handover: Handover) -> Work:
     bench = Workbench(handover.data)
     bench.choice.param.update(features=handover.features, scaling=handover.scaling)
     bench.colour = handover.colour or bench.colour
+    bench.current = handover.current
     views = {"workspace": handover.workspace, **handover.views}
     runs = [
         {"name": name, "analysis": analysis, "settings": dict(settings)}
