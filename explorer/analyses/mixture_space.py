@@ -14,6 +14,7 @@ from explorer.data.phrases import listing
 from explorer.errors import InputError
 from explorer.methods import pca
 from explorer.methods.mixtures.model import Observations
+from explorer.methods.weighting import wildness_weights
 from explorer.progress import Progress, silent, stage
 
 MOST_DIMENSIONS = 16
@@ -126,7 +127,7 @@ def mixture_space(
         return MixtureSpace(data, features, names, features.values, None, errors, features.notes)
     values, notes = features.filled()
     count = min(PRINCIPAL, len(values))
-    axes = pca.fit(values, count, pca.wildness_weights(values), stage(progress, 0.5, 1))
+    axes = pca.fit(values, count, wildness_weights(values), stage(progress, 0.5, 1))
     # BLAS rounds a row differently by its position, and equal rows must stay equal.
     reduced = np.einsum("ij,kj->ik", values, axes.components) - axes.components @ axes.mean
     note = (

@@ -29,6 +29,12 @@ def batched(action: Callable[..., object], *values: Any) -> None:
                 last()
 
 
+def still_loading() -> bool:
+    """Whether there is a browser that has yet to draw the page."""
+    document = pn.state.curdoc
+    return bool(document and document.session_context) and not pn.state.loaded
+
+
 def at_the_end(action: Action) -> None:
     """Do it once as the present batch ends, however often it is asked for."""
     pending = _pending.get()

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+import panel as pn
 
 from explorer.data.pixels import pixels
 from explorer.errors import InputError
+from explorer.plots.batch import still_loading
 from explorer.plots.chart import Chart
 from explorer.plots.colours import BLUE, ORANGE
 from explorer.plots.raster import Raster, Viewport, shade_lines
@@ -41,6 +43,7 @@ class CurveStack:
         self._scene, self._noun = scene, noun
         self._curves: Curves | None = None
         self._shading = object()
+        self._waiting = False
         self.chart.on_viewport(self._shade)
 
     def __panel__(self) -> Any:
@@ -69,7 +72,12 @@ class CurveStack:
 
     def _shade(self) -> None:
         curves, view = self._curves, self.chart.viewport()
-        if curves is not None and len(curves.y) > AS_LINES:
+        if curves is not None and len(curves.y) > AS_LINES and still_loading():
+            # Starting datashader takes seconds, in which the page itself could hardly be served.
+            if not self._waiting:
+                self._waiting = True
+                pn.state.onload(lambda: pn.state.curdoc.add_timeout_callback(self._shade, 400))
+        elif curves is not None and len(curves.y) > AS_LINES:
             self._scene.paint(self._shading, lambda: _density(curves, view), self._draw, self._fail)
         elif curves is not None:
             self._scene.drop_paint(self._shading)

@@ -70,7 +70,11 @@ class Server:
 
     def tracebacks(self):
         text = "".join(self.output)
-        return text[text.index("Traceback") :] if "Traceback" in text else ""
+        # Tornado logs one when a tab is closed while a message is on its way to it.
+        found = text.split("Traceback")[1:]
+        return "".join(
+            each for each in found if not re.search("(WebSocket|Stream)ClosedError", each)
+        )
 
     def kill(self):
         self.process.kill()

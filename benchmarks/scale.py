@@ -1,0 +1,140 @@
+"""Survey sizes in the app: a tour of pan, zoom, colour, lasso, rank and vet, and what it costs."""
+
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+
+from benchmarks.browser import Session, session
+from benchmarks.measuring import Figure
+from benchmarks.page import catalogue, lasso
+from tests.browser.harness import Tab
+
+GB = 1e9
+OBJECTS = 100_000
+
+
+class Tour(NamedTuple):
+    lasso: float
+    sent: float  # bytes to the browser, for the lassos
+    memory: float  # the peak of the server and its workers together
+    seconds: dict[str, float]
+
+
+def spectra(folder: Path) -> Path:
+    """1,000 pixels each: a continuum, a line and noise. The first row is the wavelengths."""
+    rng, x = np.random.default_rng(0), np.linspace(-1, 1, 1000, dtype=np.float32)
+    shapes = np.stack([np.ones_like(x), x, x**2, np.exp(-(((x - 0.3) / 0.02) ** 2))])
+    array = rng.standard_normal((OBJECTS + 1, 1000), np.float32) * np.float32(0.05)
+    array += rng.normal((3, 0, 0, 1), (0.1, 0.5, 0.3, 0.5), (OBJECTS + 1, 4)).astype("f4") @ shapes
+    array[0] = 6000 + 2000 * x
+    np.savez(path := folder / "spectra.npz", wavelength=array[0], flux=array[1:])
+    return path
+
+
+def cutouts(folder: Path) -> Path:
+    """32 by 32 pixels each: an elliptical source and noise."""
+    rng, x = np.random.default_rng(0), np.linspace(-1, 1, 32, dtype=np.float32)
+    across, up = np.exp(-((x / rng.uniform(0.1, 0.6, (2, OBJECTS, 1)).astype("f4")) ** 2))
+    cube = across[:, :, None] * up[:, None, :]
+    cube += rng.standard_normal(cube.shape, np.float32) * np.float32(0.03)
+    np.save(path := folder / "cutouts.npy", cube)
+    return path
+
+
+def _watch_memory(pid: int, peak: list[int]) -> None:
+    server = psutil.Process(pid)
+    while server.is_running():
+        try:
+            family = [server, *server.children(recursive=True)]
+            peak[0] = max(peak[0], sum(each.memory_info().rss for each in family))
+        except psutil.NoSuchProcess:
+            continue
+        time.sleep(0.05)
+
+
+def _steps(tab: Tab, colour: str) -> Iterator[str]:
+    """Each step of the tour after the lasso, named once it is on the screen."""
+
+    def redrawn(act: object) -> None:
+        tab.page.evaluate("""() => {
+          const layer = plotView("Map").model.renderers.find((each) => each.name === "all image");
+          window.redrawn = false;
+          layer.data_source.properties.data.change.connect(() => (redrawn = true));
+        }""")
+        act()
+        tab.page.wait_for_function("redrawn")
+
+    tab.button("Clear", "#drawer").click()
+    tab.page.mouse.move(*tab.on_screen("Map", [(0.5, 0.5)])[0])
+    yield ""
+    redrawn(lambda: tab.page.mouse.wheel(0, -60))
+    yield "zoom"
+    tab.plot("Map").get_by_title("Pan").click()
+    redrawn(lambda: tab.drag("Map", [(0.5, 0.5), (0.6, 0.55)]))
+    yield "pan"
+    redrawn(lambda: tab.choose("Colour", colour))
+    yield "colour"
+    tab.go("Vet")
+    tab.until(lambda: tab.cells("Queue"))
+    tab.settle()
+    yield "rank"
+    for count, score in enumerate("50143", 1):
+        tab.page.keyboard.press(score)
+        tab.text(f"{count} of", "main").wait_for()
+    yield "score five objects"
+
+
+def tour(run: Session, source: Path, whole: bool = True) -> Tour:
+    began, peak, sent = time.perf_counter(), [0], [0]
+    with run.app(source) as tab:
+        threading.Thread(target=_watch_memory, args=[tab.server.process.pid, peak]).start()
+        tab.drawn("Map", "all image")
+        tab.settle()
+        seconds = {"open and map": time.perf_counter() - began}
+        frames = tab.context.new_cdp_session(tab.page)
+        frames.send("Network.enable")
+        frames.on(
+            "Network.webSocketFrameReceived",
+            lambda frame: sent.append(len(frame["response"]["payloadData"])),
+        )
+        latency, lassos = lasso(tab), sum(sent)
+        frames.detach()
+        for step in _steps(tab, "pca.c2") if whole else ():
+            seconds[step], began = time.perf_counter() - began, time.perf_counter()
+    seconds.pop("", None)
+    return Tour(latency, lassos, peak[0], seconds)
+
+
+def measure() -> Iterator[Figure]:
+    with session() as run, tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        fewer = tour(run, catalogue(folder, 1_000_000), whole=False)
+        sources = {
+            "10,000,000 rows": (lambda: catalogue(folder, 10_000_000), 8 * 10 * 10_000_000),
+            "100,000 spectra": (lambda: spectra(folder), 4 * 1000 * OBJECTS),
+            "100,000 cutouts": (lambda: cutouts(folder), 4 * 32 * 32 * OBJECTS),
+        }
+        for what, (make, size) in sources.items():
+            found = tour(run, make())
+            yield run.figure(f"{what}: lasso to linked view", found.lasso, 5)
+            bound = "3 × the data + 1 GB"
+            yield Figure(
+                f"{what}: peak memory", found.memory / GB, 3 * size / GB + 1, bound, 1, unit="GB"
+            )
+            if what.endswith("rows"):
+                yield Figure(
+                    f"{what}: sent for 11 lassos",
+                    found.sent / 1e6,
+                    fewer.sent / 1e6,
+                    "1,000,000 rows",
+                    1.1,
+                    unit="MB",
+                )
+            for step, seconds in found.seconds.items():
+                yield Figure(f"{what}: {step}", seconds, run.slider, "bare Bokeh slider")
