@@ -68,14 +68,13 @@ class Plots(Figure):
             for chart in (bright, colours)
         ]
         self._found = Chart(
-            "Planted outliers found",
+            "Found: loud (orange), subtle (blue), and by chance (dashed)",
             "objects inspected, the strangest first",
-            "found",
-            legend="bottom_right",
+            "outliers",
         )
         self._found.frame((0, MOST_INSPECTED), (-0.4, PLANTED + 0.6))
         ends = np.array([0.0, MOST_INSPECTED])
-        look = {"color": GREY, "line_dash": "dashed", "legend": "by chance"}
+        look = {"color": GREY, "line_dash": "dashed"}
         self._found.draw("chance", "line", x=ends, y=ends * PLANTED / SIZE, **look)
         self.plots = column((row(bright, colours), 5), (self._found, 3))
 
@@ -93,9 +92,7 @@ class Plots(Figure):
             x = np.arange(MOST_INSPECTED + 1.0)
             for kind, name, colour, width in ((1, "loud", ORANGE, 5), (2, "subtle", BLUE, 2.5)):
                 y = np.searchsorted(np.sort(ranks[kind == KINDS]), x, "right").astype(float)
-                self._found.draw(
-                    name, "line", x=x, y=y, color=colour, line_width=width, legend=name
-                )
+                self._found.draw(name, "line", x=x, y=y, color=colour, line_width=width)
 
 
 class Topic(Lesson):
@@ -149,7 +146,7 @@ class Topic(Lesson):
             "The paper's choice",
             {"detector": "forest"},
             "On spectra the paper finds the random forest best at subtle outliers. On these five"
-            " magnitudes it finds under half of either kind.",
+            " magnitudes it usually finds under half of either kind.",
         ),
     )
 

@@ -1,16 +1,12 @@
 """Points coloured by a class or a number, and what the lessons that draw them have in common."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from bokeh.models import LinearColorMapper
 
 from explorer.analyses.base import Result
-from explorer.data.dataset import Dataset
-from explorer.data.opening import open_source
 from explorer.plots.chart import Chart, refill
 from explorer.plots.colours import CATEGORIES, RAMP
 
@@ -33,10 +29,10 @@ class Dots:
     def recolour(self, palette: Sequence[str]) -> None:
         self._mapper.update(palette=list(palette), low=-0.5, high=len(palette) - 0.5)
 
-    def show(self, points: np.ndarray, codes: np.ndarray) -> None:
+    def show(self, points: np.ndarray, codes: np.ndarray, **columns: np.ndarray) -> None:
         x, y = np.ascontiguousarray(points.T, np.float32)
         code = (codes % len(self._mapper.palette)).astype(np.uint8)
-        refill(self._source, {"x": x, "y": y, "code": code})
+        refill(self._source, {"x": x, "y": y, "code": code, **columns})
 
 
 def along_ramp(values: np.ndarray) -> np.ndarray:
@@ -44,11 +40,11 @@ def along_ramp(values: np.ndarray) -> np.ndarray:
     return ((values - values.min()) / np.ptp(values) * (len(RAMP) - 1)).round().astype(int)
 
 
-def boxed(result: Result) -> np.ndarray:
-    """A map whose axes mean nothing, within ±1, so that its plot need never be framed again."""
+def boxed(result: Result, wide: float = 1) -> np.ndarray:
+    """A map whose axes mean nothing, within ±`wide` by ±1, so that one frame suits them all."""
     layout = result.columns[["x", "y"]].to_numpy(float)
     low, high = layout.min(axis=0), layout.max(axis=0)
-    return (2 * layout - low - high) / ((high - low).max() or 1)
+    return (2 * layout - low - high) / (((high - low) / [wide, 1]).max() or 1)
 
 
 def joined(x: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
@@ -58,8 +54,3 @@ def joined(x: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
         name: np.hstack([each, gaps]).ravel().astype(np.float32)
         for name, each in (("x", x), ("y", y))
     }
-
-
-def named(table: pd.DataFrame, name: str, credit: str = "") -> Dataset:
-    """A lesson's own table, as the workbench would open it."""
-    return replace(open_source(table), name=name, credit=credit)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from explorer.data.dataset import Dataset
 from explorer.data.demos import load_demo
-from explorer.lessons.dots import named
+from explorer.lessons.samples import tabulated
 
 # The limits on colour leave out failed photometry, which would take a cluster for itself.
 _LIMITS = {"redshift": (0.04, 0.11), "u_err": (0, 0.2), "u_g": (0.7, 2.4), "g_r": (0.2, 1.2)}
@@ -18,8 +18,9 @@ def galaxies(count: int, columns: list[str], seed: int) -> pd.DataFrame:
     for name, (low, high) in _LIMITS.items():
         good &= (sdss.column(name) > low) & (sdss.column(name) < high)
     rows = np.random.default_rng(seed).choice(np.flatnonzero(good), count, replace=False)
-    return pd.DataFrame({name: sdss.column(name)[rows].astype(float) for name in columns})
+    values = {name: sdss.column(name)[rows].astype(float) for name in columns}
+    return pd.DataFrame(values, index=pd.Index(sdss.ids_at(rows), name="id"))
 
 
 def altered(table: pd.DataFrame, how: str) -> Dataset:
-    return named(table, f"SDSS galaxies, {how}", load_demo("sdss").credit)
+    return tabulated(f"SDSS galaxies, {how}", dict(table.reset_index()), load_demo("sdss").credit)

@@ -5,11 +5,11 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import param
 
 from explorer.lessons.base import Figure, Handover, Lesson, Outcome, Try
-from explorer.lessons.dots import Dots, joined, named
+from explorer.lessons.dots import Dots, joined
+from explorer.lessons.samples import tabulated
 from explorer.methods.clusters import kmeans
 from explorer.methods.clusters.quality import agreement
 from explorer.methods.mixtures.model import Mixture, Observations, ellipses
@@ -81,11 +81,8 @@ class Plots(Figure):
         self._dots = [Dots(self._hard), Dots(self._soft), Dots(truth, size=4)]
         self._cost = Chart("What k-means lowers", "iteration", "J, as a share of its start")
         for chart in (self._hard, self._soft, truth):
-            chart.frame((-5.5, 5.5), (-5.5, 5.5))
+            chart.frame((-6, 6), (-5.5, 6))
         self._cost.frame((-1, STEPS + 1), (0, 1.05))
-        self._centres = Dots(
-            self._hard, "centres", size=17, marker="triangle", line_color="#20242c", line_alpha=1
-        )
         self.plots = column((row(self._hard, self._soft), 3), (row(truth, self._cost), 2))
 
     def draw(self, shown: Shown) -> None:
@@ -93,8 +90,9 @@ class Plots(Figure):
         for dots, codes in zip(self._dots, (hard, soft, fits.truth), strict=True):
             dots.show(fits.points, codes)
         path = fits.path[: step + 1]
-        self._centres.show(path[-1], np.arange(path.shape[1]))
         self._hard.draw("tracks", "line", **joined(*path.T), color=CURRENT, line_width=2.5)
+        look = {"marker": "triangle", "size": 18, "fill_color": "white", "line_color": "black"}
+        self._hard.draw("centres", "scatter", x=path[-1, :, 0], y=path[-1, :, 1], **look)
         outlines = joined(*ellipses(mixture.means, mixture.covariances).transpose(1, 0, 2))
         self._soft.draw("ellipses", "line", **outlines, color=CURRENT, line_width=2)
         steps, cost = np.arange(STEPS + 1.0), fits.inertia / fits.inertia[0]
@@ -170,10 +168,15 @@ class Topic(Lesson):
 
     def handover(self) -> Handover:
         points, truth = simulate(self.shape, self.seed)
-        table = pd.DataFrame(points, columns=["x", "y"]).assign(clump=[f"clump {n}" for n in truth])
+        columns = {
+            "id": np.arange(_SIZE),
+            "x": points[:, 0],
+            "y": points[:, 1],
+            "clump": [f"clump {n}" for n in truth],
+        }
         settings = {"n_clusters": self.k, "iterations": self.step, "seed": self.seed}
         return Handover(
-            named(table, "Clumps (simulated)"),
+            tabulated("Clumps (simulated)", columns),
             "cluster",
             runs={"kmeans": ("kmeans", settings)},
             views={"cluster": {"method": "kmeans", "x": "x", "y": "y", "against": "clump"}},

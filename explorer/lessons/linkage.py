@@ -13,7 +13,8 @@ from explorer.data.dataset import Dataset
 from explorer.data.demos import load_demo
 from explorer.data.features import prepare
 from explorer.lessons.base import Figure, Handover, Lesson, Outcome, Try
-from explorer.lessons.dots import Dots, named
+from explorer.lessons.dots import Dots
+from explorer.lessons.samples import drawn_from, tabulated
 from explorer.methods.clusters.quality import agreement
 from explorer.methods.distances import Metric
 from explorer.methods.trees.branches import branches
@@ -27,6 +28,7 @@ from explorer.progress import Progress, silent
 
 SIZE = 160
 _BRIDGE = 14
+_MARKERS = np.array(["circle", "triangle", "square", "inverted_triangle", "hex", "star", "diamond"])
 _CLASSES = ("O", "B", "A", "F", "G", "K", "M")
 
 
@@ -63,18 +65,16 @@ def _sample(shape: str, seed: int) -> Sample:
     random, features = np.random.default_rng(seed), None
     if shape == "stars":
         stars = load_demo("miles")
-        points = np.column_stack([np.log10(stars.column("teff")), stars.column("logg")])
-        truth = pd.Index(_CLASSES).get_indexer(pd.Index(stars.column("class")))
-        known = np.flatnonzero(np.isfinite(points).all(axis=1) & (truth >= 0))
-        rows = random.choice(known, SIZE, replace=False)
-        data, points, truth = stars.take(rows), points[rows], truth[rows]
+        known = np.isfinite(stars.column("teff") + stars.column("logg"))
+        data = drawn_from(stars, known & np.isin(stars.column("class"), _CLASSES), SIZE, seed)
+        points = np.column_stack([np.log10(data.column("teff")), data.column("logg")])
+        truth = pd.Index(_CLASSES).get_indexer(pd.Index(data.column("class")))
     else:
         rows, features = random.permutation(SIZE), ["x", "y"]
         points, truth = (each[rows] for each in _simulated(shape, random))
         groups = np.array(["first", "second", "bridge"])[truth]
-        data = named(
-            pd.DataFrame(points, columns=features).assign(group=groups), "Simulated groups"
-        )
+        columns = {"id": np.arange(SIZE), "x": points[:, 0], "y": points[:, 1], "group": groups}
+        data = tabulated("Groups (simulated)", columns)
     values = prepare(data, features, "none").filled()[0]
     metric = Metric.fit(values, "euclidean")
     distances = metric.between(*[metric.points(values)] * 2)
@@ -91,7 +91,7 @@ def _tree(shape: str, seed: int, linkage: str) -> Tree:
 
 class Plots(Figure):
     def __init__(self, scene: Scene, lesson: "Topic") -> None:
-        self._found, self._truth = Chart("Clusters"), Chart("Truth")
+        self._found = Chart("Clusters")
         self._tree = Chart("Dendrogram", "objects, in the tree's order", "share of the top merge")
         self._tree.frame((-2, SIZE + 1), (-0.07, 1.04))
         self._matrices = [
@@ -101,11 +101,10 @@ class Plots(Figure):
         for chart in self._matrices:
             chart.frame((0, SIZE), (0, SIZE))
         self._mapper = LinearColorMapper(palette=RAMP[::-1], low=0, high=len(RAMP))
-        self._clusters, self._classes = Dots(self._found, size=7), Dots(self._truth, size=7)
+        self._clusters = Dots(self._found, size=9, marker=[])
         self._leaves = Dots(self._tree, marker="square", size=7)
         self._grown: Tree | None = None
-        top, bottom = row(self._found, (self._tree, 2)), row(self._truth, *self._matrices)
-        self.plots = column(top, bottom)
+        self.plots = column((row((self._found, 2), (self._tree, 3)), 6), (row(*self._matrices), 5))
 
     def draw(self, shown: Shown) -> None:
         sample, tree, t, labels = shown
@@ -113,17 +112,16 @@ class Plots(Figure):
             self._grown = tree
             self._draw_sample(sample)
             self._draw_tree(sample, tree)
-        self._clusters.show(sample.points, labels)
+        self._clusters.show(sample.points, labels, marker=_MARKERS[sample.truth])
         self._leaves.show(np.column_stack([tree.places, np.full(SIZE, -0.03)]), labels)
         self._tree.draw("t", "hspan", y=np.array([t]), line_color=CURRENT, line_width=2.5)
 
     def _draw_sample(self, sample: Sample) -> None:
         stars = sample.features is None
-        self._classes.show(sample.points, sample.truth)
-        self._truth.label("Truth: spectral classes O to M" if stars else "Truth")
-        for chart in (self._found, self._truth):
-            chart.label(x="log Teff [K]" if stars else "x", y="log g [cm/s²]" if stars else "y")
-            chart.frame(*(extent(values, flip=stars) for values in sample.points.T))
+        axes = ("log Teff [K]", "log g [cm/s²]") if stars else ("x", "y")
+        self._found.label(f"Clusters; symbols are true {'classes' if stars else 'groups'}", *axes)
+        x, y = sample.points.T
+        self._found.frame(extent(x, flip=stars), extent(y, flip=stars))
 
     def _draw_tree(self, sample: Sample, tree: Tree) -> None:
         x, y = branches(tree, 0, SIZE, SIZE).lines()
@@ -183,7 +181,7 @@ class Topic(Lesson):
         Try(
             "Real stars",
             {"shape": "stars", "t": 0.2},
-            "The tree saw only spectra, yet its clusters follow temperature. The shuffled matrix"
+            "The tree saw only spectra, yet its clusters follow temperature. The matrix as read"
             " looks like noise, and the reordered one does not.",
         ),
     )

@@ -1,10 +1,9 @@
 """Imputation against KSC, on real galaxies from which a colour is hidden."""
 
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import param
 
 from explorer.data.memo import Memo
@@ -98,7 +97,11 @@ class Plots(Figure):
             "Truth: k-means with the hidden values (circles)",
         )
         charts = [Chart(name, "g − r [mag]", "u − g [mag]") for name in names]
-        marks = {"marker": "x", "size": 8}, {"marker": "dash", "angle": np.pi / 2, "size": 12}, {}
+        marks: list[dict[str, Any]] = [
+            {"marker": "x", "size": 8},
+            {"marker": "dash", "angle": np.pi / 2, "size": 12},
+            {},
+        ]
         self._layers = []
         for chart, mark in zip(charts, marks, strict=True):
             chart.frame((0.2, 1.2), (0.5, 2.4))
@@ -204,7 +207,8 @@ class Topic(Lesson):
         return Outcome(merit, {**numbers, "ignored": float(curve[0])}, shown(curve))
 
     def handover(self) -> Handover:
-        table = pd.DataFrame(survey(self.cause, self.percent, self.seed).observed, columns=FEATURES)
+        table = galaxies(SIZE, FEATURES, self.seed)
+        table[FEATURES] = survey(self.cause, self.percent, self.seed).observed
         table["truth"] = np.array(["blue", "red"])[_complete(self.seed)[1]]
         common = {"n_clusters": 2, "restarts": _RESTARTS, "seed": self.seed}
         return Handover(

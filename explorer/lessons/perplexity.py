@@ -1,6 +1,7 @@
 """t-SNE and UMAP of stellar populations, which are known to form a sequence in age."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ AGES = 46  # of the library's 50; a new draw leaves out others
 _MOST_PAIRS = 600
 _BREAK = 4  # times longer than both the usual step between ages and its own true one
 _BIN = 24  # pixels to each point of a drawn spectrum
+_WIDE = 1.8
 _TITLES = {"tsne": "t-SNE", "umap": "UMAP"}
 _maps = Memo(2**22)
 
@@ -47,14 +49,15 @@ def models(every_metallicity: bool, seed: int) -> Models:
     ages = np.random.default_rng(seed).choice(np.unique(age), AGES, replace=False)
     rows = np.lexsort((age, metallicity))
     wanted = np.isin(age, ages) & (every_metallicity | (metallicity == 0))
-    data = data.take(rows[wanted[rows]])
+    # Its source would open all the models.
+    data = replace(data.take(rows[wanted[rows]]), source="")
     features = prepare(data)
     values = features.filled()[0].astype(float)
     pairs = np.array(np.triu_indices(len(data), 1))
     pairs = np.random.default_rng(0).permutation(pairs, axis=1)[:, :_MOST_PAIRS]
     apart = np.sqrt(squared_distances(values, values)[*pairs])
     assert features.pixels and features.pixels.wavelength is not None
-    both = np.vstack([features.pixels.wavelength[features.kept], values])
+    both: Any = np.vstack([features.pixels.wavelength[features.kept], values])
     both = both[:, : both.shape[1] // _BIN * _BIN].reshape(len(both), -1, _BIN).mean(axis=2)
     colours = along_ramp(data.column("log_age"))
     return Models(data, colours, pairs, apart / apart.max(), _steps(values), both[0], both[1:])
@@ -87,11 +90,14 @@ class Plots(Figure):
             for name, title in _TITLES.items()
         }
         for chart in self._maps.values():
-            chart.frame((-1.08, 1.08), (-1.08, 1.08))
+            chart.frame((-1.05 * _WIDE, 1.05 * _WIDE), (-1.08, 1.08))
             chart.draw("truth", "line", x=[], y=[], color=GREY, line_width=1.5)
         self._dots = {name: Dots(chart, palette=RAMP, size=9) for name, chart in self._maps.items()}
         self._pairs = Chart(
-            "Pairs of models", "distance between spectra", "on the map", legend="bottom_right"
+            "Pairs of models",
+            "distance between spectra, of the greatest",
+            "distance on the map",
+            legend="bottom_right",
         )
         self._pairs.frame((0, 1.02), (0, 1.02))
         self._spectra = Chart("Young (violet) to old (yellow)", "wavelength [Å]", "scaled flux")
@@ -157,8 +163,8 @@ class Topic(Lesson):
         Try(
             "Perplexity 2",
             {"perplexity": 2},
-            "Neighbours stay together, but pairs equally far apart on the map differ many times"
-            " over in their true distance.",
+            "Pairs equally far apart on the map now differ fivefold in truth, as in the paper."
+            " But its line stayed whole at this perplexity, and ours tears.",
         ),
         Try(
             "Perplexity 15",
@@ -177,10 +183,12 @@ class Topic(Lesson):
             def report(
                 fraction: float, message: str = "", frame: Any = None, name: str = name
             ) -> None:
-                early = frame and Outcome("Settling…", {}, (found, {**layouts, name: boxed(frame)}))
+                early = frame and Outcome(
+                    "Settling…", {}, (found, {**layouts, name: boxed(frame, _WIDE)})
+                )
                 progress(fraction, message, early)
 
-            layouts[name] = boxed(run(name, found.data, progress=report, **wanted[name]))
+            layouts[name] = boxed(run(name, found.data, progress=report, **wanted[name]), _WIDE)
             _maps.put(keys[name], layouts[name], layouts[name].nbytes)
         return self._outcome(found, layouts)
 

@@ -15,13 +15,13 @@ from explorer.data.demos import load_demo
 from explorer.data.features import PIXELS, prepare
 from explorer.data.memo import Memo
 from explorer.lessons.base import Figure, Handover, Lesson, Outcome, Try
-from explorer.lessons.dots import NO_POINTS, Dots, along_ramp, boxed
+from explorer.lessons.dots import NO_POINTS, Dots, along_ramp, boxed, joined
+from explorer.lessons.samples import drawn_from
 from explorer.methods import rings, som
-from explorer.methods.clusters.kmeans import sample
 from explorer.methods.mock_radio import KINDS, SIDE
 from explorer.methods.trust import squared_distances
 from explorer.plots.chart import Chart
-from explorer.plots.colours import CATEGORIES, RAMP
+from explorer.plots.colours import CATEGORIES, GREY, RAMP
 from explorer.plots.feature_axis import glowing, mosaic, packed
 from explorer.plots.layout import column, row
 from explorer.plots.scene import Scene
@@ -43,6 +43,7 @@ class Sources(NamedTuple):
 
 
 class Trained(NamedTuple):
+    size: int
     picture: np.ndarray  # of the prototypes
     places: np.ndarray = NO_POINTS  # each source's, scattered within its cell
     worst: np.ndarray = np.empty(0, int)  # the rows least like their prototypes
@@ -58,7 +59,7 @@ class Shown(NamedTuple):
 @lru_cache(4)
 def sources(seed: int) -> Sources:
     radio = load_demo("radio")
-    data = radio.take(sample(len(radio), SOURCES, seed))
+    data = drawn_from(radio, np.ones(len(radio), bool), SOURCES, seed)
     kinds = pd.Index(list(KINDS)).get_indexer(pd.Index(data.column("class")))
     return Sources(data, prepare(data, [PIXELS]).values, kinds, data.column("true_angle") % 180)
 
@@ -84,7 +85,7 @@ def train(seed: int, invariant: bool, size: int, progress: Progress = silent) ->
 
     def match(points: np.ndarray, prototypes: np.ndarray) -> som.Match:
         epoch = next(epochs)
-        frame = None if epoch % 4 else Trained(picture(prototypes))
+        frame = None if epoch % 4 else Trained(size, picture(prototypes))
         progress(epoch / _SOM_EPOCHS, "Training the map", frame)
         return space.match(points, prototypes)
 
@@ -93,7 +94,7 @@ def train(seed: int, invariant: bool, size: int, progress: Progress = silent) ->
     within = np.random.default_rng(seed).uniform(0.2, 0.8, (SOURCES, 2))
     places = (np.column_stack(np.divmod(found.cells, size)) + within) * 2 / size - 1
     return Trained(
-        picture(prototypes), places, np.argsort(-som.distances(found, prototypes))[:_WORST]
+        size, picture(prototypes), places, np.argsort(-som.distances(found, prototypes))[:_WORST]
     )
 
 
@@ -124,6 +125,12 @@ class Plots(Figure):
             self._draw_key(by_angle)
         if not self._last or trained is not self._last.trained:
             self._grid.draw("grid", "image_rgba", image=[trained.picture], x=0, y=0, dw=1, dh=1)
+            ends, across = (
+                np.tile([0, 1], (trained.size + 1, 1)),
+                np.linspace([0, 0], [1, 1], trained.size + 1),
+            )
+            borders = joined(np.vstack([ends, across]), np.vstack([across, ends]))
+            self._grid.draw("borders", "line", **borders, color=GREY)
             cutouts = found.pixels[trained.worst].reshape(-1, SIDE, SIDE)
             images = [packed(glowing(cutout)) for cutout in cutouts]
             x = np.arange(len(images)) + 0.02
@@ -194,8 +201,8 @@ class Topic(Lesson):
         trained, latent = _kept.get(key), _kept.get(self.seed, NO_POINTS)
 
         def report(fraction: float, message: str = "", frame: Any = None) -> None:
-            parts = (trained, boxed(frame)) if isinstance(frame, Result) else (frame, latent)
-            early = frame and Outcome("Training…", {}, Shown(found, *parts, by_angle))
+            grid, places = (trained, boxed(frame)) if isinstance(frame, Result) else (frame, latent)
+            early = frame and Outcome("Training…", {}, Shown(found, grid, places, by_angle))
             progress(fraction, message, early)
 
         if trained is None:
