@@ -1,4 +1,7 @@
-"""The app for `panel serve explorer/app.py [--args SOURCE --home DIR]`, run once for each tab."""
+"""The app for `panel serve explorer/app.py [--args SOURCE --home DIR --data DIR]`.
+
+It is run once for each tab.
+"""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""Who is at the browser: the owner, who has the token, or a visitor.
+"""Who is at the browser: the owner, who has the token, a reviewer, who signed in, or a visitor.
 
 A browser sends a host's cookies to every port of that host, so the token never goes in one. It is
 kept in `localStorage`, which belongs to one port, and a cookie only says that it is worth asking.
@@ -12,7 +12,7 @@ import re
 import secrets
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from explorer.errors import InputError
@@ -54,6 +54,24 @@ ASK_FOR_TOKEN = """<!DOCTYPE html>
 
 
 @dataclass(frozen=True)
+class Account:
+    """Somebody whom Panel has signed in."""
+
+    name: str
+    proven: bool  # not where one password lets in any name
+    sign_out: str  # an address
+
+
+@dataclass(frozen=True)
+class Team:
+    """What the server gives to all who sign in."""
+
+    home: Path  # of the labels that they share
+    sources: tuple[str, ...]
+    folder: Path | None  # with no link in its path
+
+
+@dataclass(frozen=True)
 class Visitor:
     """The person at one tab."""
 
@@ -61,25 +79,61 @@ class Visitor:
     name: str  # the reviewer that their labels carry
     home: Path  # may not exist yet: whatever writes there makes it
     script: str = field(default="", repr=False)  # for the page's head, ahead of other scripts
+    account: Account | None = None
+    team: Team | None = None
+
+    @property
+    def uploads(self) -> Path:
+        return self.home / "uploads"
 
     def may_open(self, source: str) -> bool:
-        """Whether they may name this source. Uploads are not named: they are sent."""
-        return self.owner or re.fullmatch(r"demo:[\w-]+", source) is not None
+        """Whether this source is theirs by its name alone. `confinement` judges any other."""
+        served = self.team is not None and source in self.team.sources
+        return self.owner or served or re.fullmatch(r"demo:[\w-]+", source) is not None
+
+    def top_folder(self) -> Path | None:
+        """Where their browsing starts, if they may browse."""
+        folder = self.team.folder if self.team else None
+        return folder or (Path.cwd() if self.owner else None)
+
+    def label_home(self, source: str) -> Path:
+        """Where their labels of this source are kept."""
+        team = self.team
+        if team is None:
+            return self.home
+        in_folder = team.folder is not None and Path(source).is_relative_to(team.folder)
+        return team.home if in_folder or source in team.sources else self.home
 
 
 def identify(
-    home: Path, token: str, arguments: Mapping[str, Sequence[bytes]], cookies: Mapping[str, str]
+    home: Path,
+    token: str,
+    arguments: Mapping[str, Sequence[bytes]],
+    cookies: Mapping[str, str],
+    account: Account | None = None,
+    team: Team | None = None,
 ) -> Visitor | None:
     """Who made this request; or None, to be answered with `ASK_FOR_TOKEN`."""
     if any(name in arguments for name in _CHOSEN_SESSION):
         return _visitor(home, secrets.token_urlsafe(32), keep=False)
-    offered = arguments.get("token")
+    offered, secret = arguments.get("token"), cookies.get(VISITOR_COOKIE, "")
     if offered and hmac.compare_digest(offered[-1], token.encode()):
-        return Visitor(True, login_name(), home, _SCRIPT % _KEEP_TOKEN)
-    if not offered and OWNER_COOKIE in cookies:
+        visitor = Visitor(True, login_name(), home, _SCRIPT % _KEEP_TOKEN)
+    elif not offered and OWNER_COOKIE in cookies:
         return None
-    secret = cookies.get(VISITOR_COOKIE, "")
-    return _visitor(home, secret if _SECRET.fullmatch(secret) else secrets.token_urlsafe(32))
+    else:
+        visitor = _visitor(home, secret if _SECRET.fullmatch(secret) else secrets.token_urlsafe(32))
+    if account is None:
+        return visitor
+    own = home if visitor.owner else _reviewer_home(home, account, visitor.home.name)
+    return replace(visitor, name=account.name, home=own, account=account, team=team)
+
+
+def _reviewer_home(home: Path, account: Account, browser: str) -> Path:
+    """A name that anyone could have typed opens only what was left from the same browser."""
+    known_by = json.dumps([account.name, "" if account.proven else browser])
+    readable = re.sub(r"\W", "_", account.name, flags=re.ASCII)[:40]
+    return home / "reviewers" / f"{readable}-{hashlib.sha256(known_by.encode()).hexdigest()[:32]}"
 
 
 def _visitor(home: Path, secret: str, keep: bool = True) -> Visitor:

@@ -10,6 +10,7 @@ import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from explorer.errors import InputError
 from explorer.shell.access import owner_token
@@ -28,24 +29,52 @@ def announce(address: str, token: str) -> str:
     return link
 
 
-def app_arguments(words: Sequence[str]) -> tuple[str | None, Path]:
-    """The source and the home folder, from what follows `--args`."""
+class Arguments(NamedTuple):
+    source: str | None
+    home: Path
+    data: Path | None
+
+
+def app_arguments(words: Sequence[str]) -> Arguments:
+    """What follows `--args`."""
     parser = argparse.ArgumentParser(add_help=False, exit_on_error=False)
     parser.add_argument("source", nargs="?")
     parser.add_argument("--home")
-    usage = "After --args, Explorer takes [SOURCE] [--home DIR]"
+    parser.add_argument("--data")
+    usage = "After --args, Explorer takes [SOURCE] [--home DIR] [--data DIR]"
     try:
         known, others = parser.parse_known_args(words)
     except argparse.ArgumentError as error:
         raise InputError(f"{usage}: {error}.") from error
     if others:
         raise InputError(f"{usage}, not {' '.join(others)}.")
-    return known.source, home_folder(known.home)
+    home = home_folder(known.home)
+    return Arguments(known.source, home, _data_folder(known.data, home) if known.data else None)
+
+
+def _data_folder(text: str, home: Path) -> Path:
+    folder = Path(text).expanduser().resolve()
+    if not folder.is_dir():
+        raise InputError(f"--data takes a folder, and {text} is not one.")
+    if home.resolve().is_relative_to(folder):
+        raise InputError(
+            f"The data folder holds {home}, and so everybody's private files. "
+            "Choose a --home outside it."
+        )
+    return folder
 
 
 def routes(files: Sequence[str], endpoint: str) -> list[object]:
     """What the entry point must name. Explorer adds no routes."""
     return []
+
+
+def _begin(address: str, arguments: Arguments) -> None:
+    from explorer.shell import signing_in
+
+    signing_in.check_options(arguments.data)
+    signing_in.use_local_pages()
+    announce(address, owner_token(arguments.home))
 
 
 def _announce_when_listening(words: list[str]) -> None:
@@ -56,7 +85,7 @@ def _announce_when_listening(words: list[str]) -> None:
         before, _, address = record.getMessage().partition("Bokeh app running at: ")
         if not before and address.endswith("/app"):
             try:
-                announce(address, owner_token(app_arguments(words)[1]))
+                _begin(address, app_arguments(words))
             except InputError as error:
                 print(error, file=sys.stderr)
                 raise SystemExit(2) from None

@@ -1,7 +1,6 @@
 """Saving a tab's work as it goes, and the Work dialog that resumes or exports it."""
 
 import copy
-import os
 import re
 import secrets
 from collections.abc import Callable
@@ -18,9 +17,10 @@ from explorer.plots.form import Form
 from explorer.plots.grid import Grid
 from explorer.plots.layout import stack
 from explorer.progress import Progress
+from explorer.shell import confinement
 from explorer.shell.views import capture_views
 from explorer.workbench.saved import replay
-from explorer.workbench.saved.format import Work, encoded, moved_to, paths_in, read_work, write_work
+from explorer.workbench.saved.format import Work, encoded, moved_to, read_work, write_work
 from explorer.workbench.saved.state import capture, completed, fingerprint
 from explorer.workbench.sources import open_shared
 
@@ -48,6 +48,7 @@ class Archive(param.Parameterized):
 
     def begin(self, file: Path | None = None) -> None:
         """The desk in front is new: save its changes to this file, or to a fresh one."""
+        self._share_labels()
         self._first.clear()
         self._file, self._seen, self._at_first = file, None, self._choices()
 
@@ -128,20 +129,29 @@ class Archive(param.Parameterized):
         except InputError as error:
             page.complain(str(error))
             return
-        if self._allows(work) and not replay.is_missing(work):
-            self.reopen(work, file if file.parent == self._folder else None)
-        else:
-            page.opener.ask_for(
-                work["source"]["name"], lambda found: self.reopen(moved_to(work, found))
-            )
+
+        def here(found: bool) -> None:
+            if found:
+                self.reopen(work, file if file.parent == self._folder else None)
+            else:
+                page.opener.ask_for(
+                    work["source"]["name"], lambda source: self.reopen(moved_to(work, source))
+                )
+
+        page.jobs.submit(
+            "switch",
+            lambda _: self._allows(work) and not replay.is_missing(work),
+            title="Opening",
+            done=here,
+            failed=page.complain,
+        )
 
     def reopen(self, work: Work, file: Path | None = None) -> None:
         page, source = self._page, work["source"]
-        if not self._allows(work):
-            page.complain("This work joins or attaches files that are not among your uploads.")
-            return
 
         def read(progress: Progress) -> Dataset:
+            if not self._allows(work):
+                raise InputError("This work needs files that are missing, or not yours to open.")
             data = open_shared(source["path"], progress, **source["options"])
             fingerprint(data)
             return data
@@ -154,14 +164,20 @@ class Archive(param.Parameterized):
         page.jobs.submit("switch", read, title="Opening", done=resume, failed=page.complain)
 
     def _allows(self, work: Work) -> bool:
-        """A visitor's work may name demos and their own uploads, and no other file."""
-        visitor = self._page.visitor
-        uploads = (visitor.home / "uploads").resolve()
-        paths = (Path(text) for text in paths_in(work) if not text.startswith("demo:"))
-        return visitor.owner or all(
-            os.path.realpath(path).startswith(f"{uploads}{os.sep}") and path.is_file()
-            for path in paths
-        )
+        """The same answer for a file that is missing as for one that is not theirs."""
+        source = work["source"]
+        try:
+            confinement.check(self._page.visitor, source["path"], source["options"])
+        except InputError:
+            return False
+        return True
+
+    def _share_labels(self) -> None:
+        bench = self._page.desk.bench
+        home = self._page.visitor.label_home(bench.base.source)
+        if home != bench.home:
+            bench.marks._home = home
+            bench.marks.param.trigger("label_set")
 
     def _now(self) -> tuple[Work, dict[str, Any]]:
         desk = self._page.desk

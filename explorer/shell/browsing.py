@@ -1,4 +1,4 @@
-"""What a person can see of the server's files: the owner its folders, and anyone their uploads."""
+"""What a person can see of the server's files: folders, and their own uploads."""
 
 import os
 from pathlib import Path
@@ -15,14 +15,23 @@ class Entry(NamedTuple):
     size: str  # "" for a folder
 
 
-def listing(folder: Path) -> list[Entry]:
-    """The way up, then folders, then files, less hidden ones; `MOST_ENTRIES` at most."""
+def listing(folder: Path, root: Path | None = None) -> list[Entry]:
+    """The way up, then folders, then files, less hidden ones; `MOST_ENTRIES` at most.
+
+    With a `root` there is no way up from it, and no link that leads out of it.
+    """
+
+    def shown(entry: os.DirEntry) -> bool:
+        if root and entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(root):
+            return False
+        return entry.name[0] != "."
+
     try:
         with os.scandir(folder) as found:
-            seen = [(not e.is_dir(), e.name.casefold(), e.name) for e in found if e.name[0] != "."]
+            seen = [(not Path(e).is_dir(), e.name.casefold(), e.name) for e in found if shown(e)]
     except OSError as error:
         raise InputError(f"{folder} cannot be listed: {error.strerror}.") from error
-    up = [Entry(folder.parent, "../", "")] if folder.parent != folder else []
+    up = [Entry(folder.parent, "../", "")] if folder not in (folder.parent, root) else []
     return up + [_entry(folder / name) for *_, name in sorted(seen)[:MOST_ENTRIES]]
 
 

@@ -2,6 +2,7 @@
 
 import errno
 import html
+import logging
 import secrets
 import threading
 import webbrowser
@@ -21,9 +22,10 @@ from panel.io.server import get_server
 from panel.io.state import set_curdoc
 from panel.util import edit_readonly
 from tornado.web import RequestHandler
+from tornado.websocket import WebSocketClosedError
 
 from explorer.errors import InputError
-from explorer.shell import access
+from explorer.shell import access, signing_in
 from explorer.shell.announce import announce, app_arguments
 
 if TYPE_CHECKING:
@@ -35,22 +37,38 @@ DEFAULT_PORT = 5006
 _OTHER_HOSTS = r"(?!(localhost|127\.0\.0\.1|\[::1\])$).*"
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """Panel logs a traceback for each message that was on its way to a tab as that closed."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+
+
+logging.getLogger("asyncio").addFilter(_is_news)
+
+
 def start_session(
-    document: Document, source: "str | Dataset | None", home: Path, token: str
+    document: Document,
+    source: "str | Dataset | None",
+    home: Path,
+    token: str,
+    team: access.Team | None = None,
 ) -> "Page | None":
     """Fill a new tab's document with the page for whoever asked for it."""
+    from explorer.shell import vacancy
     from explorer.shell.page import build_page
 
     with set_curdoc(document):
         # Bokeh leaves its own arguments out of `session_args`, and `identify` must see them.
         asked = getattr(document.session_context.request, "query_arguments", {})
-        visitor = access.identify(home, token, {**pn.state.session_args, **asked}, pn.state.cookies)
+        arguments, account = {**pn.state.session_args, **asked}, team and signing_in.account()
+        visitor = access.identify(home, token, arguments, pn.state.cookies, account, team)
         if visitor is None:
             document.template = Template(access.ASK_FOR_TOKEN)
             return None
         _forget_token()
         allowed = visitor.may_open(source) if isinstance(source, str) else visitor.owner
         page = build_page(visitor, source if allowed else None)
+        page.jobs.person = visitor.home
+        vacancy.count(document)
         page.template().server_doc(document, title="Explorer")
         return page
 
@@ -59,16 +77,27 @@ def start_panel_session(words: Sequence[str]) -> None:
     """`start_session` for `panel serve`, given what follows `--args`."""
     document = pn.state.curdoc
     try:
-        if pn.config.reuse_sessions:
-            raise InputError("--reuse-sessions would send one person's page to another. Drop it.")
-        source, home = app_arguments(words)
+        source, home, data = app_arguments(words)
+        signing_in.check_options(data)
+        team = access.Team(home, _served(source), data) if signing_in.is_on() else None
         token = access.owner_token(home)
     except InputError as error:
         print(error, flush=True)
         document.template = Template("Explorer cannot start. Its terminal says why.")
         return
     announce("(the address of the app)", token)
-    start_session(document, source, home, token)
+    start_session(document, source, home, token, team)
+
+
+def _served(source: str | None) -> tuple[str, ...]:
+    """SOURCE as it was typed and in full, and if it is saved work, whatever that opens."""
+    from explorer.data.options import absolute
+    from explorer.workbench.saved.format import is_saved_work, paths_in, read_work
+
+    if source is None:
+        return ()
+    opened = paths_in(read_work(Path(source))) if is_saved_work(source) else []
+    return source, absolute(source), *opened
 
 
 def _forget_token() -> None:

@@ -24,6 +24,11 @@ def keep(key: str, result: Any) -> None:
     results.put(key, result, _ENTRY_BYTES + size_of(result))
 
 
+def clear() -> None:
+    global results
+    results = Memo(results.limit)
+
+
 def size_of(value: Any, depth: int = 6) -> int:
     """Roughly the bytes that `value` keeps alive."""
     if isinstance(value, np.ndarray) and value.dtype.kind != "O":

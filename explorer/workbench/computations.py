@@ -3,8 +3,8 @@
 import os
 import queue
 import threading
-from collections import deque
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Hashable
 from typing import Any, Protocol
 
 from explorer.errors import Cancelled
@@ -27,26 +27,38 @@ class Listener(Protocol):
 
 
 class Lane:
-    """Runs so many computations at once, in order. Its threads never hold up the exit."""
+    """Runs `width` computations at once; whoever has fewest running goes next.
+
+    As many places again are kept for people with none running, so that nobody waits for one
+    person's long jobs. Its threads never hold up the exit. Use it under `lock`.
+    """
 
     def __init__(self, width: int) -> None:
-        self.free = width
-        self.waiting: deque[Computation] = deque()
+        self.width = width
+        self.running: list[Computation] = []
+        self.waiting: list[Computation] = []
+
+    @property
+    def free(self) -> int:
+        return self.width - len(self.running)
 
     def add(self, computation: "Computation") -> None:
         self.waiting.append(computation)
-        if self.free:
-            self.free -= 1
-            threading.Thread(target=self._drain, name="explorer-job", daemon=True).start()
+        self._start_next()
 
-    def _drain(self) -> None:
-        while True:
-            with lock:
-                if not self.waiting:
-                    self.free += 1
-                    return
-                computation = self.waiting.popleft()
-            computation.run()
+    def ended(self, computation: "Computation") -> None:
+        self.running.remove(computation)
+        self._start_next()
+
+    def _start_next(self) -> None:
+        while self.waiting:
+            held = Counter(each.person for each in self.running)
+            chosen = min(self.waiting, key=lambda each: held[each.person])
+            if self.free + (0 if held[chosen.person] else self.width) <= 0:
+                return
+            self.waiting.remove(chosen)
+            self.running.append(chosen)
+            threading.Thread(target=chosen.run, name="explorer-job", daemon=True).start()
 
 
 _CORES = os.cpu_count() or 1
@@ -62,8 +74,10 @@ def under_way(key: str | None) -> "Computation | None":
 class Computation:
     """It goes on for as long as anybody listens. Make it and call `leave` under `lock`."""
 
-    def __init__(self, work: Work, key: str | None, lane: Lane, listener: Listener) -> None:
-        self.work, self.key, self.lane = work, key, lane
+    def __init__(
+        self, work: Work, key: str | None, lane: Lane, listener: Listener, person: Hashable
+    ) -> None:
+        self.work, self.key, self.lane, self.person = work, key, lane, person
         self.listeners = [listener]
         self.stopped = False
         self.fraction, self.message = 0.0, "Waiting"
@@ -93,6 +107,7 @@ class Computation:
         outcome = self._attempt()
         with lock:
             self._withdraw()
+            self.lane.ended(self)
             listeners, self.listeners = self.listeners, []
         for listener in listeners:
             listener.finish(outcome)
@@ -112,7 +127,7 @@ class Computation:
             return "cancelled", None
         except workers.WorkerFailure as error:
             return "failed", str(error)
-        except BaseException as error:  # even a library's sys.exit must not cost a lane a thread
+        except BaseException as error:  # even a library's sys.exit must not cost a lane a place
             return "failed", explain(error)
         return "done", result
 

@@ -4,7 +4,7 @@ import copy
 import json
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -68,6 +68,7 @@ class Jobs(param.Parameterized):
     def __init__(self, deliver: Callable[[Callback], Any] = lambda call: call()) -> None:
         super().__init__()
         self._deliver: Callable[[Callback], Any] | None = deliver
+        self.person: Hashable = object()  # tabs with the same one share a turn in the lanes
         self._latest: dict[str, _Request] = {}
         self._stopping: list[tuple[str, bool]] = []
         self._answering = 0
@@ -145,7 +146,9 @@ class Jobs(param.Parameterized):
 
     def _start(self, request: _Request) -> None:
         if request.computation is None and request.turn not in self._stopping:
-            request.computation = Computation(request.work, request.key, request.lane, request)
+            request.computation = Computation(
+                request.work, request.key, request.lane, request, self.person
+            )
 
     def _drop(self, slot: str) -> _Request | None:
         request = self._latest.pop(slot, None)

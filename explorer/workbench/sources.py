@@ -37,6 +37,11 @@ def open_shared(source: str | Path, progress: Progress = silent, **options: Any)
         opener.release()
 
 
+def let_go() -> None:
+    """Keep no dataset that nobody has open."""
+    _latest.clear()
+
+
 def source_files(source: str, options: Mapping[str, Any]) -> Iterator[Path]:
     """Every file that a path, a folder or a glob takes in, with those that options attach."""
     options = checked(options)

@@ -112,6 +112,13 @@ def _take() -> _Worker:
         worker.kill()
 
 
+def retire_idle() -> None:
+    """End the workers that have no job, and so free the data that they hold."""
+    with contextlib.suppress(IndexError):
+        while True:
+            _idle.pop().kill()
+
+
 def run(work: Callable[[Progress], Any], progress: Progress, inbox: queue.SimpleQueue) -> Any:
     """`work(progress)`, in a worker. Any thread stops it by putting STOP in `inbox`.
 

@@ -20,7 +20,7 @@ def build_page(visitor, source):
     page.add_variable("facts", json.dumps({**facts, "source": source}))
     page.add_panel("a", pn.pane.Str("connected"))
     pn.state.location.update_query(built="yes")
-    return SimpleNamespace(template=lambda: page)
+    return SimpleNamespace(template=lambda: page, jobs=SimpleNamespace())
 
 
 if __name__ == "__main__":

@@ -185,8 +185,8 @@ def test_a_busy_default_port_is_passed_over_and_a_chosen_one_is_refused(monkeypa
         port = busy.getsockname()[1]
         monkeypatch.setattr(server, "DEFAULT_PORT", port)
         with pytest.raises(InputError, match=f"Port {port} is in use"):
-            pool.submit(server._listen, application, port).result()
-        listening = pool.submit(server._listen, application, None).result()
+            pool.submit(server.listen, application, port).result()
+        listening = pool.submit(server.listen, application, None).result()
         assert listening.port != port
         pool.submit(listening.unlisten).result()
 
