@@ -120,7 +120,7 @@ class Topic(Lesson):
         "k-means starts from k objects picked at random. It gives each point to the nearest centre,"
         " moves each centre to the mean of its points, and repeats. A Gaussian mixture shares each"
         " point among its components, and fits their shapes too. Both only go downhill from where"
-        " they start, and both return k clusters whatever the data hold."
+        " they start, and always return k clusters."
     )
     equation = "J = Σᵢ ‖xᵢ − nearest μₖ‖²        p(x) = Σₖ πₖ N(x | μₖ, Σₖ)"
     origin = "Simulated points. An agreement (adjusted Rand index) of 1 is perfect, and 0 chance."

@@ -57,7 +57,7 @@ def models(every_metallicity: bool, seed: int) -> Models:
     pairs = np.random.default_rng(0).permutation(pairs, axis=1)[:, :_MOST_PAIRS]
     apart = np.sqrt(squared_distances(values, values)[*pairs])
     assert features.pixels and features.pixels.wavelength is not None
-    both: Any = np.vstack([features.pixels.wavelength[features.kept], values])
+    both = np.vstack([features.pixels.wavelength[features.kept], values])
     both = both[:, : both.shape[1] // _BIN * _BIN].reshape(len(both), -1, _BIN).mean(axis=2)
     colours = along_ramp(data.column("log_age"))
     return Models(data, colours, pairs, apart / apart.max(), _steps(values), both[0], both[1:])
@@ -79,7 +79,7 @@ def judged(layout: np.ndarray, found: Models) -> dict[str, float]:
     ranks = [each.argsort().argsort() for each in (separations(layout, found.pairs), found.apart)]
     return {
         "breaks": int((_steps(layout) > _BREAK * np.maximum(found.steps, 1)).sum()),
-        "order": float(np.corrcoef(ranks)[0, 1]),
+        "order": float(np.corrcoef(np.array(ranks)).flat[1]),
     }
 
 
