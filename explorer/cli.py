@@ -19,9 +19,8 @@ if TYPE_CHECKING:
 
 _SOURCE_HELP = "A file, a folder, a glob or demo:NAME."
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help=_SOURCE_HELP)]
-Out = Annotated[
-    Path, typer.Option(metavar="FILE", help="A .csv, .ecsv, .fits, .parquet or .vot file to write.")
-]
+_OUT_HELP = "A .csv, .ecsv, .fits, .parquet or .vot file to write."
+Out = Annotated[Path, typer.Option(metavar="FILE", help=_OUT_HELP)]
 Home = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Where labels live; by default, your user data folder."),
@@ -83,19 +82,28 @@ def describe(
 def run(
     analysis: Annotated[str, typer.Argument(metavar="ANALYSIS", help="Such as pca or tsne.")],
     source: Source,
-    out: Out,
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help=f"{_OUT_HELP} With --scheduler, a folder.")
+    ],
     assignments: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="A parameter of the analysis."),
     ] = None,
     overrides: Overrides = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run on this Dask cluster; local starts one here."),
+    ] = None,
 ) -> None:
     """Run an analysis, and write each object's id and results."""
     from explorer.analyses import registry
     from explorer.data.export import write_table
 
-    _check_output(out, source, _options(overrides))
     given = registry.parse_settings(analysis, assignments or [])
+    if scheduler is not None:
+        _run_spread(analysis, source, out, scheduler, given, _options(overrides))
+        return
+    _check_output(out, source, _options(overrides))
     settings = registry.create(analysis, **given).settings()
     data = _open(source, overrides)
     with _progress(analysis) as progress:
@@ -107,6 +115,17 @@ def run(
     meta = {"source": data.name, "open": data.options, "analysis": analysis, "settings": settings}
     write_table(table, out, units=result.units, meta=meta)
     _say(f"Wrote {len(table):,} rows to {out}.")
+
+
+def _run_spread(analysis: str, source: str, out: Path, *how: Any) -> None:
+    from explorer.workbench.spread import running
+
+    with _progress(analysis) as progress:
+        outcome = running.run(analysis, source, out, *how, progress=progress)
+    for note in outcome.notes:
+        _say(f"Note: {note}")
+    reused = f", of which {outcome.reused:,} were there already" if outcome.reused else ""
+    _say(f"Wrote {outcome.rows:,} rows to {out}, in {outcome.parts:,} parts{reused}.")
 
 
 @commands.command()

@@ -24,7 +24,7 @@ _DEFAULT_COUNT = 5
 _MEMO_BYTES = 1024 * 2**20
 _BLOCK_CELLS = 4_000_000
 _DOUBLE_CELLS = 20_000_000
-_ROBUST_CELLS = 30_000_000
+ROBUST_CELLS = 30_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,7 +184,7 @@ def _fit(
         model, weights = weighted_pca.fit(data.take(fitted), start, weights, fitting)
         notes += _weighting_notes(features, data, model)
     elif robust:
-        used = some_rows(len(values), _ROBUST_CELLS // values.shape[1], seed)
+        used = some_rows(len(values), ROBUST_CELLS // values.shape[1], seed)
         used = (
             used if len(used) == len(values) else np.union1d(used, np.arange(len(values))[fitted])
         )

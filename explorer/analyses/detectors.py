@@ -33,6 +33,7 @@ DETECTORS = {
     "Consensus": "consensus",
 }
 TITLES = {name: title for title, name in DETECTORS.items()}
+DETECTORS["The cluster run"] = "run_order"  # it ranks, but detects nothing itself
 
 
 @dataclass(frozen=True)

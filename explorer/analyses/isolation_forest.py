@@ -7,7 +7,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.features import Features
 from explorer.progress import Progress, stage
 
-_TRIMS = {"full": 0.0, "10-90": 0.1}
+TRIMS = {"full": 0.0, "10-90": 0.1}
 
 
 class IsolationForest(Detector):
@@ -16,7 +16,7 @@ class IsolationForest(Detector):
     title = "Isolation Forest"
 
     split_range = param.Selector(
-        objects=list(_TRIMS),
+        objects=list(TRIMS),
         label="Cut within",
         doc="The full range finds loud outliers; the 10th to 90th percentiles, subtler ones.",
         precedence=0.1,
@@ -45,7 +45,7 @@ class IsolationForest(Detector):
         from explorer.methods.isolation_forest import grow, score
 
         values, notes = features.values, list(features.notes)
-        growing, trim = stage(progress, 0, 0.1), _TRIMS[self.split_range]
+        growing, trim = stage(progress, 0, 0.1), TRIMS[self.split_range]
         forest = grow(values, self.n_trees, self.sample_size, self.seed, growing, trim)
         scores = score(values, forest, stage(progress, 0.1, 1))
         if gappy := int(features.incomplete.sum()):

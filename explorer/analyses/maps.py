@@ -60,12 +60,8 @@ class NeighbourMap(MetricAnalysis):
         values, filling = features.filled()
         space = Space.of(values, self.metric, self.seed, stage(progress, 0.02, 0.04))
         sample = mapping.draw(values, space, self.seed)
-        if len(sample.points) < _FEWEST:
-            raise InputError(
-                f"A map needs at least {_FEWEST} distinct objects, and {data.name} has"
-                f" {len(sample.points)} with these features."
-            )
-        notes = [*filling, *_sampling_notes(sample, len(values))]
+        check_distinct(sample, data.name)
+        notes = [*filling, *sampling_notes(sample, len(values))]
         fitted = 0.05 + 0.9 * max(0.2, len(sample.rows) / len(values)) ** 0.5
         frame = partial(_frame, features, sample)
         report = paced(stage(progress, 0.05, fitted), features.size, frame)
@@ -82,6 +78,14 @@ class NeighbourMap(MetricAnalysis):
         return Result(_columns(features.spread(positions)), summary, notes)
 
 
+def check_distinct(sample: mapping.Sample, name: str) -> None:
+    if len(sample.points) < _FEWEST:
+        raise InputError(
+            f"A map needs at least {_FEWEST} distinct objects, and {name} has"
+            f" {len(sample.points)} with these features."
+        )
+
+
 def estimate_notes(judged: trust.Judgement, size: int) -> list[str]:
     note = f"Trustworthiness is estimated from {len(judged.rows):,} objects"
     among = f", and their neighbours among {judged.among:,}" if judged.among < size else ""
@@ -94,7 +98,7 @@ def _frame(features: Features, sample: mapping.Sample, layout: np.ndarray) -> Re
     return Result(_columns(positions))
 
 
-def _sampling_notes(sample: mapping.Sample, size: int) -> list[str]:
+def sampling_notes(sample: mapping.Sample, size: int) -> list[str]:
     notes = []
     if rest := size - len(sample.rows):
         notes.append(

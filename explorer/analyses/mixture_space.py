@@ -104,6 +104,14 @@ class MixtureSpace:
         return weighted @ weighted.transpose(0, 2, 1)
 
 
+def check_scaling(scaling: str | None) -> None:
+    if scaling == "rank":
+        raise InputError(
+            "A mixture cannot use the scaling rank, which has no units for means and errors. "
+            "Choose another scaling."
+        )
+
+
 def mixture_space(
     data: Dataset,
     asked: Sequence[str] | None,
@@ -111,11 +119,7 @@ def mixture_space(
     errors: Errors | None,
     progress: Progress = silent,
 ) -> MixtureSpace:
-    if scaling == "rank":
-        raise InputError(
-            "A mixture cannot use the scaling rank, which has no units for means and errors. "
-            "Choose another scaling."
-        )
+    check_scaling(scaling)
     wanted = chosen(data, asked)
     few = wanted != (PIXELS,) and len(wanted) <= MOST_DIMENSIONS
     features = prepare(data, asked, "none" if few else scaling, progress=stage(progress, 0, 0.5))

@@ -15,6 +15,7 @@ from explorer.data.memo import Memo
 from explorer.data.phrases import counted
 from explorer.errors import InputError
 from explorer.methods.mixtures.model import Mixture, Observations
+from explorer.methods.weighting import some_rows
 from explorer.progress import Progress, silent, stage
 
 if TYPE_CHECKING:
@@ -34,6 +35,11 @@ GAPS = (
 
 def mixture_of(result: Result) -> Mixture:
     return Mixture(*(result.summary[name] for name in ("weights", "means", "covariances")))
+
+
+def searched(size: int, width: int) -> int:
+    """How many of the objects the restarts are tried on."""
+    return min(size, _SEARCH_CELLS // max(width, 5))
 
 
 class MixtureAnalysis(FeatureAnalysis):
@@ -96,8 +102,7 @@ class MixtureAnalysis(FeatureAnalysis):
         return found
 
     def search_size(self, data: Dataset) -> int:
-        space = self.space(data)
-        return min(len(space), _SEARCH_CELLS // max(space.values.shape[1], 5))
+        return searched(*self.space(data).values.shape)
 
     def run(self, data: Dataset, progress: Progress = silent) -> Result:
         from explorer.methods.mixtures.fitting import refine
@@ -109,8 +114,13 @@ class MixtureAnalysis(FeatureAnalysis):
             sample, report = self._sample(data, MOST_FITTED), stage(progress, 0.5, 0.9)
             found = refine(sample, found.mixture, self.max_iter, self.tol, report)
         faults: Counter[str] = Counter()
-        columns = self._apply(space, found, faults, stage(progress, 0.9, 1))
-        notes = [*space.notes, *exactness_note(space), *self._fit_notes(space, found)]
+        columns = self.apply(space, found, faults, stage(progress, 0.9, 1))
+        notes = [*space.notes, *exactness_note(space), *self.fit_notes(found)]
+        if len(space) > MOST_FITTED:
+            notes.append(
+                f"{self.title} was fitted to a random {MOST_FITTED:,} of {len(space):,} objects,"
+                " and applied to all."
+            )
         notes += [note.format(number) for note, number in faults.items() if number]
         frame = pd.DataFrame({k: space.features.spread(v) for k, v in columns.items()}, copy=False)
         return Result(frame, _summary(space, found, columns["log_density"]), notes)
@@ -122,16 +132,14 @@ class MixtureAnalysis(FeatureAnalysis):
         space = self.space(data)
         memo, key = _memo(data), (self._space_key(data), size, self.seed)
         if (sample := memo.get(key)) is None:
-            rng = np.random.default_rng(self.seed)
-            places = rng.choice(len(space), min(size, len(space)), replace=False)
-            sample = space.observe(np.sort(places))
+            sample = space.observe(some_rows(len(space), size, self.seed))
             if np.isnan(sample.values).all():
                 raise InputError(f"No object of {data.name} has a value with a usable error.")
             memo.put(key, sample, sample.values.nbytes * (1 + len(space.names)))
         return sample
 
-    def _apply(
-        self, space: MixtureSpace, found: "Fit", faults: Counter[str], progress: Progress
+    def apply(
+        self, space: MixtureSpace, found: "Fit", faults: Counter[str], progress: Progress = silent
     ) -> dict[str, np.ndarray]:
         columns: dict[str, np.ndarray] = {}
         for start in range(0, len(space), _APPLIED_AT_ONCE):
@@ -156,7 +164,7 @@ class MixtureAnalysis(FeatureAnalysis):
             "log_density": log_density,
         }
 
-    def _fit_notes(self, space: MixtureSpace, found: "Fit") -> list[str]:
+    def fit_notes(self, found: "Fit") -> list[str]:
         count, notes = len(found.collapsed), []
         if not found.converged:
             notes.append(
@@ -167,11 +175,6 @@ class MixtureAnalysis(FeatureAnalysis):
             notes.append(
                 f"n_components was lowered from {self.n_components} to {count}, the number of"
                 " objects."
-            )
-        if len(space) > MOST_FITTED:
-            notes.append(
-                f"{self.title} was fitted to a random {MOST_FITTED:,} of {len(space):,} objects,"
-                " and applied to all."
             )
         if collapsed := int(found.collapsed.sum()):
             notes.append(

@@ -29,6 +29,10 @@ NUMBERS = (
 )  # fmt: skip
 _UNITS = {"period": "d", "period_error": "d", "alternative": "d", "phi21": "rad", "phi31": "rad"}
 _REPORT_SECONDS = 0.1
+FALSE_ALARM = (
+    "false_alarm is Baluev's bound for the highest one-harmonic peak in the best-sampled "
+    "band, given white noise. It does not say that the period is the right one."
+)
 
 
 class PeriodSettings(param.Parameterized):
@@ -83,7 +87,7 @@ class Period(PeriodSettings, Analysis):
         if data.light_curves is None:
             raise InputError(f"{data.name} has no light curves to find periods in.")
         check_periods(self.period_min, self.period_max)
-        survey = _Survey(data, self.search_settings())
+        survey = Survey(data, self.search_settings())
         _on_all_cores(survey.measure, len(data), progress)
         return survey.result()
 
@@ -95,7 +99,7 @@ def numbers_of(found: "Found") -> list[float]:
     return [*values, model.harmonics, *model.shape(2), *model.shape(3), found.alternative]
 
 
-class _Survey:
+class Survey:
     """The table that threads fill in, each on rows of its own. No curve is kept."""
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
@@ -105,7 +109,7 @@ class _Survey:
         self._dropped, self._left_out = np.zeros((2, len(data)), int)
         self._unweighted = np.zeros(len(data), bool)
         self._units: set[str] = set()
-        self._refusal = ""
+        self.refusal = ""
 
     def measure(self, row: int, progress: Progress) -> None:
         try:
@@ -114,10 +118,10 @@ class _Survey:
                 raise NoPeriod("no light curve")
             self._search(row, curve, progress)
         except Unsearchable as error:
-            self._refusal = f"{self._data.name}, object {self._data.id_at(row)}: {error}"
+            self.refusal = f"{self._data.name}, object {self._data.id_at(row)}: {error}"
             # The default range fails only on an odd curve, which need not stop the others.
             if isinstance(error, TooCostly) and self._settings.period_min:
-                raise InputError(self._refusal) from None
+                raise InputError(self.refusal) from None
             self._reasons[row] = error.reason
         except NoPeriod as error:
             self._reasons[row] = str(error)
@@ -133,32 +137,33 @@ class _Survey:
         self._units.add(curve.unit)
 
     def result(self) -> Result:
-        columns = pd.DataFrame(self._numbers, columns=list(NUMBERS))
+        columns = self.columns(banded=any(self._bands))
         found = int(columns["period"].notna().sum())
-        if self._refusal and not found:
-            raise InputError(self._refusal)
-        if any(self._bands):
+        if self.refusal and not found:
+            raise InputError(self.refusal)
+        notes = [note.format(count) for note, count in self.counts().items() if count]
+        return Result(columns, {"found": found}, [*notes, FALSE_ALARM], self.units())
+
+    def columns(self, banded: bool) -> pd.DataFrame:
+        columns = pd.DataFrame(self._numbers, columns=list(NUMBERS))
+        if banded:
             columns["false_alarm_band"] = pd.Series(self._bands, dtype=object)
         columns["reason"] = pd.Series(self._reasons, dtype=object)
-        unit = next(iter(self._units)) if len(self._units) == 1 else ""
-        return Result(columns, {"found": found}, self._notes(), {**_UNITS, "amplitude": unit})
+        return columns
 
-    def _notes(self) -> list[str]:
+    def units(self) -> dict[str, str]:
+        return {**_UNITS, "amplitude": next(iter(self._units)) if len(self._units) == 1 else ""}
+
+    def counts(self) -> dict[str, int]:
+        """By the note that each goes into. Those of separate surveys add."""
         reasons = Counter(filter(None, self._reasons))
-        notes = [
-            f"No period for {count:,} of the objects: {why}." for why, count in reasons.items()
-        ]
         counted = {
             "bad points were left out": self._dropped.sum(),
             "points were left out, in bands that are constant or too sparse": self._left_out.sum(),
             "of the curves have no errors, so their points weigh the same": self._unweighted.sum(),
         }
-        notes += [f"{count:,} {what}." for what, count in counted.items() if count]
-        return [
-            *notes,
-            "false_alarm is Baluev's bound for the highest one-harmonic peak in the best-sampled "
-            "band, given white noise. It does not say that the period is the right one.",
-        ]
+        counts = {f"No period for {{:,}} of the objects: {why}.": n for why, n in reasons.items()}
+        return counts | {f"{{:,}} {what}.": int(count) for what, count in counted.items()}
 
 
 def _on_all_cores(work: Callable[[int, Progress], None], count: int, progress: Progress) -> None:

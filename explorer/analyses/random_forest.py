@@ -12,6 +12,11 @@ from explorer.methods.weirdness import Weirdness
 from explorer.progress import Progress, stage
 
 
+def check_width(count: int) -> None:
+    if count < 2:
+        raise InputError("Weirdness is in how features go together: choose at least two.")
+
+
 class RandomForest(Detector):
     """An object is strange if it breaks the relations between features that the others keep."""
 
@@ -35,8 +40,7 @@ class RandomForest(Detector):
     )
 
     def detect(self, data: Dataset, features: Features, progress: Progress) -> Detection:
-        if len(features.names) < 2:
-            raise InputError("Weirdness is in how features go together: choose at least two.")
+        check_width(len(features.names))
         # Left in, gaps that come together would be the first thing that the forest learned.
         values, notes = without_gaps(features, stage(progress, 0, 0.1))
         forest = synthetic_forest.fit(

@@ -63,6 +63,9 @@ class ExtremeDeconvolution(MixtureAnalysis):
             raise InputError("projections must be finite. Mark a missing value with NaN instead.")
         return Errors(self.errors or None, covariances, projections)
 
+    def is_per_object(self, setting: str) -> bool:
+        return self._array(setting)[0].ndim > 2
+
     def _space_key(self, data: Dataset) -> str:
         given = [name for name in ("covariances", "projections") if getattr(self, name) is not None]
         keys = [(name, self._array(name)[1]) for name in given]

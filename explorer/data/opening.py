@@ -11,11 +11,11 @@ from explorer.data.catalogue import build_dataset
 from explorer.data.dataset import Dataset, digest
 from explorer.data.options import ATTACHMENTS, absolute, checked
 from explorer.data.tables import Table, from_memory, is_table_file, read_table, read_tables
+from explorer.data.tables.parquet import SUFFIXES
 from explorer.data.tables.table import among, choose
 from explorer.errors import InputError
 from explorer.progress import Progress, silent, stage
 
-_PARQUET = (".parquet", ".parq", ".pq")
 _ADDITIONS = ("join", *ATTACHMENTS)
 
 
@@ -81,9 +81,11 @@ def _files_under(root: Path) -> list[Path]:
 
 
 def _from_files(source: str, options: dict[str, Any], progress: Progress) -> Dataset:
-    from explorer.data import collections
+    from explorer.data import collections, results
 
     path = Path(source)
+    if (path / results.RECORD).is_file():
+        return results.open_result(path, options)
     name = path.name if path.exists() else f"{path.parent.name}/{path.name}"
     files = expand(source)
     progress(0.0, f"Reading {name}")
@@ -101,7 +103,7 @@ def _read_catalogue(files: list[Path], name: str, wanted: str | int | None) -> T
     tables = [file for file in files if is_table_file(file) and not file.name.startswith("_")]
     if not tables:
         raise InputError(f"{name} holds no tables, spectra, light curves or images.")
-    if wanted is None and all(file.suffix.lower() in _PARQUET for file in tables):
+    if wanted is None and all(file.suffix.lower() in SUFFIXES for file in tables):
         return read_tables(tables, name)
     root = Path(os.path.commonpath(files))
     names = [file.relative_to(root).as_posix() for file in tables]

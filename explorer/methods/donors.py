@@ -3,6 +3,8 @@
 A feature's median would: a bright star given a middling magnitude has an impossible colour.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from explorer.methods.weighting import some_rows
@@ -14,12 +16,14 @@ _POOL = 1000
 _BLOCK_CELLS = 1_000_000
 
 
-def fill_from_neighbours(values: np.ndarray, progress: Progress = silent) -> np.ndarray:
+def fill_from_neighbours(
+    values: np.ndarray, progress: Progress = silent, pool: np.ndarray | None = None
+) -> np.ndarray:
     """A copy of (n, d) `values`, each gap holding the median of the row's nearest donors.
 
     Donors are the most complete rows of a sample, and nearness is judged on what the row has.
     """
-    pool = _pool(values)
+    pool = pool_of(values, lambda j: np.nanmedian(values[:, j])) if pool is None else pool
     centre = pool.mean(axis=0)
     centred, count = pool - centre, min(DONORS, len(pool))
     terms = np.vstack([-2 * centred.T, centred.T**2])
@@ -36,11 +40,12 @@ def fill_from_neighbours(values: np.ndarray, progress: Progress = silent) -> np.
     return filled
 
 
-def _pool(values: np.ndarray) -> np.ndarray:
+def pool_of(values: np.ndarray, median_of: Callable[[int], float]) -> np.ndarray:
+    """The donors, with the median of the whole column in any gaps of their own."""
     rows = np.random.default_rng(0).permutation(some_rows(len(values), _CANDIDATES, 0))
     gaps = np.isnan(values[rows]).sum(axis=1)
     enough = np.sort(gaps)[min(len(gaps) - 1, max(2 * DONORS, len(gaps) // 50))]
     pool = values[rows[gaps <= enough][:_POOL]].astype(float)
     for j in np.flatnonzero(np.isnan(pool.min(axis=0))):
-        pool[np.isnan(pool[:, j]), j] = np.nanmedian(values[:, j])
+        pool[np.isnan(pool[:, j]), j] = median_of(j)
     return pool

@@ -4,6 +4,7 @@ Trees are complete and held in arrays: node i has children 2i and 2i + 1, the ro
 every path has the same number of steps, so scoring has no branches to mispredict.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numba
@@ -36,6 +37,13 @@ def average_path(size: int) -> float:
     return float(2 * np.sum(1 / np.arange(1, size)) - 2 * (size - 1) / size) if size > 1 else 0.0
 
 
+def draws(count: int, trees: int, sample_size: int, seed: int) -> Iterator[tuple[np.ndarray, int]]:
+    """For each tree, which of `count` rows it grows on, and the seed of its cuts."""
+    random, size = np.random.default_rng(seed), min(sample_size, count)
+    for _ in range(trees):
+        yield random.choice(count, size, replace=False), int(random.integers(2**32))
+
+
 def grow(
     values: np.ndarray,
     trees: int,
@@ -48,17 +56,16 @@ def grow(
 
     Cuts fall between the quantiles `trim` and 1 - `trim` of the values in a node.
     """
-    random = np.random.default_rng(seed)
     size = min(sample_size, len(values))
     shape = trees, 2 ** max(1, (size - 1).bit_length())
     features, gaps_right = np.zeros(shape, dtype=np.uint32), np.zeros(shape, dtype=np.bool_)
     thresholds, lengths = np.full(shape, np.inf), np.zeros(shape)
     remaining = np.array([average_path(count) for count in range(size + 1)])
-    for t in range(trees):
+    for t, (rows, cuts) in enumerate(draws(len(values), trees, sample_size, seed)):
         progress(t / trees, "Growing trees")
-        sample = values[random.choice(len(values), size, replace=False)].astype(float, order="C")
+        sample = values[rows].astype(float, order="C")
         tree = features[t], thresholds[t], gaps_right[t], lengths[t]
-        _grow(sample, int(random.integers(2**32)), float(trim), remaining, *tree)
+        _grow(sample, cuts, float(trim), remaining, *tree)
     return Forest(features, thresholds, gaps_right, lengths, size)
 
 

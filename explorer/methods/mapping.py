@@ -55,16 +55,22 @@ def place(
     sample: Sample,
     layout: np.ndarray,
     progress: Progress = silent,
+    within: tuple[int, int] | None = None,
 ) -> np.ndarray:
-    """(n, 2) positions: the fitted objects' own, and for the rest, among their fitted nearest."""
+    """(n, 2) positions: the fitted objects' own, and for the rest, among their fitted nearest.
+
+    If `values` are only a run of the objects, `within` has their first row and the count of all.
+    """
+    offset, size = within or (0, len(values))
+    own = slice(*sample.rows.searchsorted([offset, offset + len(values)]))
     positions = np.full((len(values), 2), np.nan)
-    positions[sample.rows] = layout[sample.point_of]
-    rest = np.flatnonzero(np.isnan(positions[:, 0]))
+    positions[sample.rows[own] - offset] = layout[sample.point_of[own]]
+    rest, others = np.flatnonzero(np.isnan(positions[:, 0])), size - len(sample.rows)
     count = min(_PLACING_NEIGHBOURS, len(layout))
-    exact = len(rest) <= _EXACT_PLACING * len(sample.rows)
+    exact = others <= _EXACT_PLACING * len(sample.rows)
     step, candidates = 4096 if exact else max(4096, _BLOCK_CELLS // values.shape[1]), len(layout)
-    if len(rest) and not space.is_straight:
-        candidates = max(_FEWEST_CANDIDATES, space.metric.affordable_pairs(_SECONDS) // len(rest))
+    if others and not space.is_straight:
+        candidates = max(_FEWEST_CANDIDATES, space.metric.affordable_pairs(_SECONDS) // others)
         step = min(step, space.metric.affordable_pairs(1) // min(candidates, len(layout)) + 1)
     search = partial(space.metric.nearest, sample.points)
     if not exact or candidates < len(layout):

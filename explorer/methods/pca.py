@@ -52,9 +52,8 @@ def fit(
         scatter = np.zeros((width, width))
         for block in weighted():
             scatter += block.T @ block
-        total = np.trace(scatter)
-        variance, axes = np.linalg.eigh(scatter)
-    elif not rough and size <= _EXACT_SIDE:
+        return of_covariance(mean, scatter, count)
+    if not rough and size <= _EXACT_SIDE:
         whole = np.vstack(list(weighted()))
         total = np.vdot(whole, whole)
         variance, left = np.linalg.eigh(whole @ whole.T)
@@ -68,6 +67,18 @@ def fit(
             image = sum((block.T @ (block @ basis) for block in weighted()), np.zeros_like(basis))
         variance, turn = np.linalg.eigh(basis.T @ image)
         axes = basis @ turn
+    return _leading(mean, variance, axes, total, count)
+
+
+def of_covariance(mean: np.ndarray, covariance: np.ndarray, count: int) -> Components:
+    variance, axes = np.linalg.eigh(covariance)
+    return _leading(mean, variance, axes, np.trace(covariance), count)
+
+
+def _leading(
+    mean: np.ndarray, variance: np.ndarray, axes: np.ndarray, total: float, count: int
+) -> Components:
+    """From variances in rising order, and their axes as columns."""
     components = axes.T[::-1][:count]
     variance = np.maximum(variance[::-1][:count], 0)
     return Components(mean, components * signs(components), variance, float(total))

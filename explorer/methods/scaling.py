@@ -19,11 +19,15 @@ def rescale(values: np.ndarray, scaling: str) -> tuple[np.ndarray, float, float]
     centre, scale = known.mean(), known.std()
     if scaling == "robust":
         low, centre, high = np.percentile(known, [25, 50, 75], overwrite_input=True)
-        # Where most values are the same there is no interquartile range to divide by.
-        scale = (high - low) / _NORMAL_IQR or scale
+        scale = robust_scale(low, high, scale)
     scaled = values - centre
     scaled /= scale
     return scaled, float(centre), float(scale)
+
+
+def robust_scale(low: float, high: float, deviation: float) -> float:
+    """From the quartiles; where most values are the same, there is no range between those."""
+    return (high - low) / _NORMAL_IQR or deviation
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

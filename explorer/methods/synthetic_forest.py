@@ -40,6 +40,10 @@ class SyntheticForest:
         return leaves
 
 
+def fitted_rows(count: int, random: np.random.Generator, most: int = MOST_FITTED) -> np.ndarray:
+    return np.sort(random.choice(count, min(most, count), replace=False))
+
+
 def fit(
     values: np.ndarray,
     seed: int = 0,
@@ -55,7 +59,7 @@ def fit(
     from sklearn.ensemble import RandomForestClassifier
 
     random = np.random.default_rng(seed)
-    fitted = np.sort(random.choice(len(values), min(most, len(values)), replace=False))
+    fitted = fitted_rows(len(values), random, most)
     centre, scale = _units(values[fitted])
     real = _unitless(values[fitted], centre, scale)
     rows = np.concatenate([real, random.permuted(real, axis=0)])

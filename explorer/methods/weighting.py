@@ -1,6 +1,6 @@
 """Measurements with gaps and unequal errors, and the sums that weighted fits make of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -26,11 +26,16 @@ class Measured:
         if errors is None:
             return cls(values)
         some = errors[:: len(errors) // 500 + 1]
+        return cls(values, errors, cls.typical(some, lambda: np.nanmax(errors)), 0.0)
+
+    @staticmethod
+    def typical(some: np.ndarray, largest: Callable[[], float]) -> np.ndarray:
+        """(d,) median errors of some rows; if they have none, the `largest` that any row has."""
         some = np.sort(np.where(some > 0, some, np.nan), axis=0)
         usual = some[np.isfinite(some).sum(axis=0) // 2, np.arange(some.shape[1])].astype(float)
         known = np.isfinite(usual)
-        usual[~known] = np.median(usual[known]) if known.any() else np.nanmax(errors)
-        return cls(values, errors, usual, 0.0)
+        usual[~known] = np.median(usual[known]) if known.any() else largest()
+        return usual
 
     def __len__(self) -> int:
         return len(self.values)

@@ -16,6 +16,7 @@ from explorer.data.tables.table import SAMPLE_ROWS, Table, as_text, dtype_for, t
 from explorer.errors import InputError
 
 EAGER_CELLS = 5_000_000  # up to here, reading everything is quick and frees us from the file
+SUFFIXES = (".parquet", ".parq", ".pq")
 _PREVIEWED_GROUPS = 4
 
 
@@ -86,21 +87,48 @@ class ParquetValues:
         return as_text(self.parts.column(self.name))
 
 
+def open_parts(paths: Sequence[Path]) -> Parts:
+    return _parts({path.resolve(): _footer(path) for path in paths})
+
+
 def read_parquet(paths: Sequence[Path], name: str, *, lazy: bool = True) -> Table:
     footers = {path.resolve(): _footer(path) for path in paths}
     parts = _parts(footers)
     table = Table(name, int(parts.starts[-1]))
     check_shape(name, table.size, len(parts.schema))
-    fields = [field for field in parts.schema if not field.name.startswith("__index_level_")]
-    about = _about(parts.schema)
-    if lazy and table.size * len(fields) > EAGER_CELLS:
-        _add_lazily(table, parts, fields, list(footers.values()), about)
+    if lazy and _is_long(parts):
+        _add_lazily(table, parts, list(footers.values()))
     else:
-        whole = parts.whole([field.name for field in fields])
+        whole, about = parts.whole([field.name for field in _fields(parts)]), _about(parts.schema)
         for label, values in zip(whole.column_names, whole.columns, strict=True):
             table.add_arrow(label, values, **about[label])
-    _add_partition_keys(table, footers)
+    sizes = [footer.num_rows for footer in footers.values()]
+    for key, values in partition_keys(parts).items():
+        table.add(key, _key_column(partial(np.repeat, values, sizes), values))
     return table
+
+
+def read_outline(paths: Sequence[Path], name: str) -> Table:
+    """A table of any length, as only the rows from which its roles and codes are decided."""
+    footers = {path.resolve(): _footer(path) for path in paths}
+    parts = _parts(footers)
+    if not _is_long(parts):
+        return read_parquet(paths, name)
+    table = Table(name, 0)
+    _add_lazily(table, parts, list(footers.values()))
+    for label, values in table.previews.items():
+        table.columns[label], table.size = table.columns[label].with_values(values), len(values)
+    for key, values in partition_keys(parts).items():
+        table.add(key, _key_column(np.resize(values, table.size), values))
+    return table
+
+
+def _fields(parts: Parts) -> list[pa.Field]:
+    return [field for field in parts.schema if not field.name.startswith("__index_level_")]
+
+
+def _is_long(parts: Parts) -> bool:
+    return int(parts.starts[-1]) * len(_fields(parts)) > EAGER_CELLS
 
 
 def read_feather(path: Path, name: str) -> Table:
@@ -156,13 +184,8 @@ def _about(schema: pa.Schema) -> dict[str, dict[str, str]]:
     return about
 
 
-def _add_lazily(
-    table: Table,
-    parts: Parts,
-    fields: list[pa.Field],
-    footers: list[pq.FileMetaData],
-    about: dict[str, dict[str, Any]],
-) -> None:
+def _add_lazily(table: Table, parts: Parts, footers: list[pq.FileMetaData]) -> None:
+    fields, about = _fields(parts), _about(parts.schema)
     preview = _preview(parts, [field.name for field in fields if not _is_nested(field)])
     statistics: dict[str, list[Any]] = {}
     for footer in footers:
@@ -195,9 +218,10 @@ def _storage(parts: Parts, field: pa.Field, statistics: list[Any]) -> tuple[np.d
         bounds = [b for entry in statistics if entry.has_min_max for b in (entry.min, entry.max)]
         has_nulls = any(entry.null_count for entry in statistics)
     else:
-        values = parts.column(field.name)
-        bounds = [b.as_py() for b in pa.compute.min_max(values).values() if b.is_valid]
-        has_nulls = values.null_count > 0
+        bounds, has_nulls = [], False
+        for values in (parts.read(field.name, group) for group in range(len(parts.groups))):
+            bounds += [b.as_py() for b in pa.compute.min_max(values).values() if b.is_valid]
+            has_nulls |= values.null_count > 0
     dtype = dtype_for(field.type, has_nulls, max(map(abs, bounds), default=0))
     return dtype, np.array(bounds, dtype)
 
@@ -215,14 +239,18 @@ def _preview(parts: Parts, names: list[str]) -> pa.Table:
     return pa.concat_tables(pieces)
 
 
-def _add_partition_keys(table: Table, footers: dict[Path, pq.FileMetaData]) -> None:
-    """Folders named `key=value` hold a column that the parts themselves leave out."""
-    keys = [dict(p.split("=", 1) for p in path.parent.parts if "=" in p) for path in footers]
-    sizes = [footer.num_rows for footer in footers.values()]
+def partition_keys(parts: Parts) -> dict[str, np.ndarray]:
+    """Folders named `key=value` hold a column that the parts leave out: a value for each file."""
+    keys = [dict(p.split("=", 1) for p in path.parent.parts if "=" in p) for path in parts.stamps]
+    found = {}
     for key in keys[0]:
         texts = [entry.get(key, "") for entry in keys]
-        if key in table.columns or len(set(texts)) == 1:
+        if key in parts.schema.names or len(set(texts)) == 1:
             continue
         whole = all(text.isdecimal() and text == str(int(text)) for text in texts)
-        values = np.array(list(map(int, texts))) if whole else np.array(texts, dtype=object)
-        table.add(key, Column(partial(np.repeat, values, sizes), numeric=whole, categorical=True))
+        found[key] = np.array(list(map(int, texts))) if whole else np.array(texts, dtype=object)
+    return found
+
+
+def _key_column(source: Any, values: np.ndarray) -> Column:
+    return Column(source, numeric=values.dtype.kind != "O", categorical=True)

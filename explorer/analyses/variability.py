@@ -1,0 +1,25 @@
+"""The features of every light curve, as a result that can be written to a file."""
+
+import pandas as pd
+
+from explorer.analyses.base import Analysis, Result
+from explorer.data.carrying import SUFFIXES
+from explorer.data.dataset import Dataset
+from explorer.data.light_curves.features import COLUMNS
+from explorer.errors import InputError
+from explorer.progress import Progress, silent
+
+
+class Variability(Analysis):
+    """The measures of variability that every light curve gets as its columns."""
+
+    title = "Light-curve features"
+
+    def run(self, data: Dataset, progress: Progress = silent) -> Result:
+        if data.light_curves is None:
+            raise InputError(f"{data.name} has no light curves to measure.")
+        progress(0.0, "Measuring features")
+        suffix, columns = SUFFIXES["light_curves"], data.columns
+        found = {name: columns.get(name + suffix, columns.get(name)) for name in COLUMNS}
+        frame = pd.DataFrame({name: column.values for name, column in found.items() if column})
+        return Result(frame, units={name: COLUMNS[name][0] for name in frame})

@@ -1,0 +1,1 @@
+"""Analyses on a Dask cluster, over partitioned Parquet that no process holds whole."""
