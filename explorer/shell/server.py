@@ -69,6 +69,7 @@ def start_session(
         page = build_page(visitor, source if allowed else None)
         page.jobs.person = visitor.home
         vacancy.count(document)
+        vacancy.await_browser(document)
         page.template().server_doc(document, title="Explorer")
         return page
 

@@ -1,15 +1,39 @@
-"""Giving back what tabs share, once there has been no tab for a while."""
+"""Tabs coming and going: a page waits for its browser, and an empty server gives memory back."""
 
 import threading
+import time
 
 from bokeh.document import Document
+from bokeh.server.session import ServerSession
+from tornado.ioloop import IOLoop
 
 from explorer.workbench import cache, sources, workers
 
+ARRIVAL_SECONDS = 120.0
 EMPTY_SECONDS = 300.0  # a reload, or a short break, finds everything as it was
 
 _tabs: set[object] = set()
 _timers: list[threading.Timer] = []
+
+
+def await_browser(document: Document) -> None:
+    """Bokeh drops a page unclaimed for 15 s, and a class that arrives at once can take longer."""
+
+    def hold() -> None:
+        session = document.session_context.session
+        session.block_expiration()
+        _look_for_browser(session, time.monotonic())
+
+    IOLoop.current().add_callback(hold)  # the session is made after its page
+
+
+def _look_for_browser(session: ServerSession, since: float) -> None:
+    waited = time.monotonic() - since
+    came_and_went = session.milliseconds_since_last_unsubscribe < waited * 1000
+    if session.connection_count or came_and_went or waited > ARRIVAL_SECONDS:
+        session.unblock_expiration()
+    else:
+        IOLoop.current().call_later(1, _look_for_browser, session, since)
 
 
 def count(document: Document) -> None:

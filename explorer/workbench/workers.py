@@ -76,14 +76,40 @@ class _Worker:
         self.inbox = inbox
         new = {token: part for token, part in job.parts.items() if token not in self.holds}
         self.holds = weakref.WeakValueDictionary(job.parts)
+        outbox: queue.SimpleQueue = queue.SimpleQueue()
+        outbox.put(("job", job.buffer.getvalue(), new, set(job.parts)))
+        # On a thread, so that a worker which has stopped reading can still be given up on.
+        sender = threading.Thread(target=self._send, args=[outbox, inbox], daemon=True)
+        sender.start()
+        try:
+            last = self._follow(progress, inbox, outbox)
+        finally:
+            outbox.put(None)
+        if last[0] != "ended":
+            sender.join()
+        return last
+
+    def _send(self, outbox: queue.SimpleQueue, inbox: queue.SimpleQueue) -> None:
+        try:
+            for message in iter(outbox.get, None):
+                send(self.requests, *message)
+        except BrokenPipeError:
+            inbox.put(("ended",))
+        except Exception as error:
+            inbox.put(("unsent", error))
+
+    def _follow(
+        self, progress: Progress, inbox: queue.SimpleQueue, outbox: queue.SimpleQueue
+    ) -> tuple:
         deadline = None
-        with contextlib.suppress(BrokenPipeError, queue.Empty):
-            send(self.requests, "job", job.buffer.getvalue(), new, set(job.parts))
+        with contextlib.suppress(queue.Empty):
             while not (self.ended and inbox.empty()):
                 message = inbox.get(timeout=deadline and max(0, deadline - time.monotonic()))
                 if message == STOP:
-                    send(self.requests, *STOP)
+                    outbox.put(STOP)
                     deadline = time.monotonic() + GRACE_SECONDS
+                elif message[0] == "unsent":
+                    raise message[1]
                 elif message[0] != "progress":
                     return message
                 else:

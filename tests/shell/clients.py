@@ -78,6 +78,8 @@ class Client:
         self._send("PULL-DOC-REQ", {})
         while await self._receive() != "PULL-DOC-REPLY":
             pass
+        roots = json.loads(re.search(r'"root_ids":\s*(\[.*?\])', page)[1])
+        assert set(roots) <= set(self._models), "the server dropped the page that it had sent"
         self._listening = asyncio.create_task(self._listen())
         self._event("document_ready")
         return self

@@ -66,6 +66,7 @@ def _watch():
             "datasets": len({id(bench.base) for bench in alive[Workbench]}),
             "jobs": sum(len(lane.running) + len(lane.waiting) for lane in lanes),
             "results": len(cache.results._entries),
+            "blocks": sys.getallocatedblocks(),
         }
         os.write(1, f"census {json.dumps(census)}\n".encode())
 
