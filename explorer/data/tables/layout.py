@@ -196,7 +196,8 @@ def _read_header(layout: Layout, headings: list[list[str]], width: int, name: st
 
 def _are_units(cells: list[str]) -> bool:
     filled = [cell for cell in cells if not is_blank(cell)]
-    return sum(bool(_UNIT.fullmatch(cell)) for cell in filled) > len(filled) / 2
+    dashes = not filled and all(set(cell) == {"-"} for cell in cells)  # no column has a unit
+    return dashes or sum(bool(_UNIT.fullmatch(cell)) for cell in filled) > len(filled) / 2
 
 
 def _commented_names(layout: Layout, width: int) -> list[str]:
