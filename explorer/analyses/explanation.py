@@ -93,7 +93,11 @@ def _effects(
     if features.pixels is not None and (terms := scorer.terms(own)) is not None:
         return _totals(terms, groups)
     effects = attribution.blame(scorer, own, ordinary, groups)
-    return effects * _totals(squares, groups) if scorer.jumpy else effects
+    if not scorer.jumpy:
+        return effects
+    # Such a score may not notice one change at all, so the size of the difference counts too.
+    effects = np.maximum(effects, 0)
+    return (effects + effects.mean()) * _totals(squares, groups)
 
 
 def _totals(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
