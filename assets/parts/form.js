@@ -1,6 +1,8 @@
 // Each maker returns a field's elements and `show`, which puts the server's value in them.
 const STEPS = 1000;
 const QUIET_MS = 400; // after a touch, before the server's echo may move a slider
+// A field that changes is not replaced under a person's hands.
+const IN_USE = ":is(:active, [type=text]:focus, select:open)";
 
 const brief = (value) => (value === null ? "" : Number.isInteger(value) ? String(value) : String(+value.toPrecision(5)));
 
@@ -176,12 +178,16 @@ function render({ model, el }) {
   const folded = h("div", { class: "fields" });
   const more = h("details", { class: "field" }, h("summary", {}, model.state.more), folded);
   let fields = new Map();
+  let retry = null;
 
   const build = (spec) => {
     const signature = JSON.stringify(spec);
     const old = fields.get(spec.key);
-    // A slider keeps its old range for as long as it is being dragged.
-    if (old?.signature === signature || old?.node.querySelector("[type=range]:active")) return old;
+    if (old?.signature === signature) return old;
+    if (old?.node.querySelector(IN_USE)) {
+      retry ??= setTimeout(draw, QUIET_MS);
+      return old;
+    }
     const { nodes, show } = make[spec.kind](spec, (value, sliding = false) => model.send_msg({ key: spec.key, value, sliding }));
     const node = h("div", { class: `field ${spec.kind}`, title: spec.help }, ...nodes);
     const inputs = (parent) => [...parent.querySelectorAll("input, select, button")];
@@ -192,6 +198,8 @@ function render({ model, el }) {
   const showValues = () => Object.entries(model.detail).forEach(([key, value]) => fields.get(key)?.show?.(value));
 
   const draw = () => {
+    clearTimeout(retry);
+    retry = null;
     const state = model.state;
     const specs = state.fields.filter((spec) => spec.kind !== "note" || spec.label);
     fields = new Map(specs.map((spec) => [spec.key, build(spec)]));
