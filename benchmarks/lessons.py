@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from benchmarks.browser import latency, session
+from benchmarks.browser import Session, latency, session
 from benchmarks.measuring import Figure
 from explorer.lessons import LESSONS, lesson_class
+from tests.browser.harness import Tab
 
 
 class Slider(NamedTuple):
@@ -12,7 +13,7 @@ class Slider(NamedTuple):
     start: float
     plot: str
     layer: str  # for an iterative method, its first frame is what is timed
-    repeats: int = 7
+    repeats: int = 5
 
 
 SLIDERS = {
@@ -32,16 +33,16 @@ SLIDERS = {
 
 
 def measure() -> list[Figure]:
-    figures = []
     with session() as run, run.app(workspace="learn") as tab:
-        for name in LESSONS:
-            control, start, plot, layer, repeats = SLIDERS[name]
-            tab.page.goto(f"{tab.server.link}&lesson={name}&{control}={start}")
-            tab.drawn(plot, layer)
-            tab.settle()
-            label = lesson_class(name).param[control].label
-            tab.field(label).focus()
-            press = tab.page.keyboard.press
-            taken = latency(tab, plot, layer, lambda _, press=press: press("ArrowRight"), repeats)
-            figures.append(run.figure(f"{name}: {label}", taken, 2))
-    return figures
+        return [_figure(run, tab, name) for name in LESSONS]
+
+
+def _figure(run: Session, tab: Tab, name: str) -> Figure:
+    control, start, plot, layer, repeats = SLIDERS[name]
+    tab.page.goto(f"{tab.server.link}&lesson={name}&{control}={start}")
+    tab.drawn(plot, layer)
+    tab.settle()
+    label = lesson_class(name).param[control].label
+    tab.field(label).focus()
+    taken = latency(tab, plot, layer, lambda _: tab.page.keyboard.press("ArrowRight"), repeats)
+    return run.figure(f"{name}: {label}", taken, 2)

@@ -19,6 +19,10 @@ for name in sys.argv[1:] or LESSONS:
     figure.draw(lesson.compute().shown)
     bench.jobs.wait()
     first = pn.panel(figure.plots).select(pn.pane.Bokeh)[0].object
+    for glyph in (layer.glyph for layer in first.renderers):  # a card is a third of a plot's size
+        for bulk in glyph.properties() & {"size", "line_width"}:
+            if isinstance(value := getattr(glyph, bulk), int | float):
+                setattr(glyph, bulk, 1.7 * value)
     picture = Image.open(io.BytesIO(printer(first, "png", bare=True)()))
     picture.thumbnail((440, 440), Image.Resampling.LANCZOS)
     (ASSETS / "lessons").mkdir(exist_ok=True)

@@ -12,7 +12,10 @@ from explorer.data.opening import open_source
 
 
 def tabulated(name: str, columns: Mapping[str, Any], credit: str = "", **options: Any) -> Dataset:
-    data = open_source(pd.DataFrame(columns), **options)
+    table = pd.DataFrame(columns)
+    if "id" not in table:
+        table.insert(0, "id", [f"sim-{row:04d}" for row in range(len(table))])
+    data = open_source(table, **options)
     return replace(data, name=name, credit=credit or "Simulated by Explorer.")
 
 

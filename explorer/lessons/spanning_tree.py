@@ -52,7 +52,7 @@ def _field(kind: str, seed: int) -> Field:
     distance = comoving_distance(z[rows])
     places = {"x": distance * np.sin(angle), "y": distance * np.cos(angle), "distance": distance}
     name = "A slice of the SDSS" + ", shuffled" * (kind == "shuffled")
-    data = tabulated(name, {"name": whole.ids_at(rows), **places}, whole.credit)
+    data = tabulated(name, {"id": whole.ids_at(rows), **places}, whole.credit)
     grown = Hierarchical(**_TREE).run(data).summary["tree"]
     return Field(data, grown, [np.bincount(grown.labels(t, 1)) for t in LENGTHS])
 
@@ -64,9 +64,8 @@ class Web(Figure):
         self._counts = Chart("Groups", "t [Mpc]", "number")
         self._largest = Chart("The largest group", "t [Mpc]", "% of galaxies", legend="top_left")
         self._largest.frame((0, LENGTHS[-1]), (0, 102))
-        mapper = LinearColorMapper(
-            palette=CATEGORIES, low=-0.5, high=len(CATEGORIES) - 0.5, low_color=f"{GREY}90"
-        )
+        palette = (f"{GREY}90", *CATEGORIES)
+        mapper = LinearColorMapper(palette=palette, low=-1.5, high=len(CATEGORIES) - 0.5)
         colour = {"field": "code", "transform": mapper}
         links = self._map.draw("links", "segment", x0=[], y0=[], x1=[], y1=[], line_width=2)
         points = self._map.draw("galaxies", "scatter", x=[], y=[], size=5.5, line_color=None)

@@ -36,7 +36,7 @@ def move(tab, lesson, name):
         sent = not value
         tab.field(spec["label"]).click()
     else:
-        sent = next(option for option in spec["options"] if option != value)
+        sent = next(option for option in reversed(spec["options"]) if option != value)
         if spec["kind"] == "select":
             tab.choose(spec["label"], sent)
         else:
