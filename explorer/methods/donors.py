@@ -47,5 +47,5 @@ def pool_of(values: np.ndarray, median_of: Callable[[int], float]) -> np.ndarray
     enough = np.sort(gaps)[min(len(gaps) - 1, max(2 * DONORS, len(gaps) // 50))]
     pool = values[rows[gaps <= enough][:_POOL]].astype(float)
     for j in np.flatnonzero(np.isnan(pool.min(axis=0))):
-        pool[np.isnan(pool[:, j]), j] = median_of(j)
+        pool[np.isnan(pool[:, j]), j] = median_of(int(j))
     return pool

@@ -7,6 +7,7 @@ import pytest
 import explorer
 from explorer.errors import Cancelled
 from explorer.workbench.spread import candidates
+from tests.spread.sources import stars, write_parts
 
 
 def test_the_top_opens_without_the_parts_and_shares_labels_with_the_source(
@@ -37,6 +38,14 @@ def test_the_top_keeps_its_light_curves(spread, survey, out):
     np.testing.assert_array_equal(top.fingerprints.values, source.fingerprints.at(rows))
     np.testing.assert_array_equal(top.column("ra"), source.column("ra")[rows])
     np.testing.assert_equal(vars(top.light_curve("star7")), vars(source.light_curve("star7")))
+
+
+def test_a_sexagesimal_ra_is_in_degrees_even_where_a_partition_looks_like_hours(
+    spread, tmp_path, out
+):
+    frame = stars(80).assign(ra=[f"{degrees}:30:00" for degrees in range(80)], dec="-10:00:00")
+    spread("pca", write_parts(frame, tmp_path / "sky", 4))
+    assert sorted(explorer.open(out).column("ra_deg")) == [degrees + 0.5 for degrees in range(80)]
 
 
 def test_an_unfinished_result_says_so(spread, catalogue, out):

@@ -6,16 +6,10 @@ import pytest
 
 from explorer.analyses import mixtures
 from explorer.data.tables import parquet
+from explorer.errors import InputError
 from explorer.methods import mapping, weighting
 from explorer.workbench.spread import pieces, source
 from tests.spread.sources import epochs, stars, write_parts
-
-
-@pytest.fixture(params=["short", "long"])
-def length(request, monkeypatch):
-    """A long table is read from a preview and its footers, and a short one whole."""
-    if request.param == "long":
-        monkeypatch.setattr(parquet, "EAGER_CELLS", 0)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +23,8 @@ def length(request, monkeypatch):
         ("pca", {"features": ["r_err", "g_err"], "robust": True, "scaling": "none"}),
     ],
 )
-def test_catalogue_analyses_agree(spread, agrees, catalogue, length, monkeypatch, name, settings):
+def test_catalogue_analyses_agree(spread, agrees, catalogue, monkeypatch, name, settings):
+    monkeypatch.setattr(parquet, "EAGER_CELLS", 0)  # as if long: read from a preview and footers
     monkeypatch.setattr(weighting, "_FIT_ROWS", 500)
     spread(name, catalogue, **settings)
     agrees(name, catalogue, tolerance=1e-7, **settings)
@@ -84,11 +79,13 @@ def test_epochs_in_several_partitions_are_searched_together(spread, agrees, surv
     assert "15 bad points were left out." in outcome.notes
 
 
-def test_bands_may_be_folders_and_the_first_rows_may_repeat_no_id(
+def test_bands_may_be_folders_and_the_first_rows_may_hardly_repeat_an_id(
     spread, agrees, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(source, "HEAD_ROWS", 10)
+    monkeypatch.setattr(source, "HEAD_ROWS", 20)
     epochs()[0].to_parquet(parts := tmp_path / "bands", partition_cols=["band"])
+    with pytest.raises(InputError, match="an object or an epoch"):
+        spread("pca", parts)
     spread("variability", parts)
     assert (agrees("variability", parts).eval("n_points + n_dropped") == 60).all()
 

@@ -18,6 +18,7 @@ from explorer.errors import InputError
 EAGER_CELLS = 5_000_000  # up to here, reading everything is quick and frees us from the file
 SUFFIXES = (".parquet", ".parq", ".pq")
 _PREVIEWED_GROUPS = 4
+_STREAMING = {"buffer_size": 2**16, "pre_buffer": False}  # reads no more of a group than is used
 
 
 def stamp(path: Path) -> tuple[int, int]:
@@ -34,10 +35,10 @@ class Parts:
     starts: np.ndarray  # the first row of each group, then the number of rows
     schema: pa.Schema
 
-    def open(self, path: Path) -> pq.ParquetFile:
+    def open(self, path: Path, streaming: bool = False) -> pq.ParquetFile:
         if not path.exists() or stamp(path) != self.stamps[path]:
             raise InputError(f"{path.name} has changed or moved since it was opened. Reopen it.")
-        return pq.ParquetFile(path)
+        return pq.ParquetFile(path, **(_STREAMING if streaming else {}))
 
     def read(self, name: str, group: int) -> pa.ChunkedArray:
         path, index = self.groups[group]
@@ -167,7 +168,7 @@ def _parts(footers: dict[Path, pq.FileMetaData]) -> Parts:
     return Parts({path: stamp(path) for path in footers}, groups, np.cumsum([0, *sizes]), schema)
 
 
-def _about(schema: pa.Schema) -> dict[str, dict[str, str]]:
+def _about(schema: pa.Schema) -> dict[str, dict[str, Any]]:
     """Each column's unit and description, from its own metadata or from astropy's header."""
     about: dict[str, dict[str, Any]] = {
         field.name: {
@@ -233,7 +234,7 @@ def _preview(parts: Parts, names: list[str]) -> pa.Table:
     schema = pa.schema([parts.schema.field(name) for name in names])
     pieces = []
     for path, index in (parts.groups[group] for group in chosen):
-        with pq.ParquetFile(path, buffer_size=2**16, pre_buffer=False) as file:
+        with parts.open(path, streaming=True) as file:
             batch = next(file.iter_batches(SAMPLE_ROWS // len(chosen), [index], names))
         pieces.append(pa.Table.from_batches([batch]).select(names).cast(schema))
     return pa.concat_tables(pieces)

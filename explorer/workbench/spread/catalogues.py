@@ -43,7 +43,9 @@ class Rows:
 
         if (name := self.reading.model.roles.id) is None:
             return made()
-        ids = id_texts(table.columns[name].values).copy()
+        if (ids := table.columns[name].values).dtype.kind in "iu":
+            return ids
+        ids = id_texts(ids).copy()
         if (blank := ids == "").any():
             ids[blank] = [f"row-{number}" for number in made()[blank]]
         return ids

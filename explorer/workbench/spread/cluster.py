@@ -105,8 +105,10 @@ def local_cluster(workers: int | None = None) -> Any:
     from dask.system import CPU_COUNT
     from distributed import LocalCluster
 
-    no_pages = {f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")}
-    with dask.config.set(no_pages):
+    no_pages: dict[str, Any] = {
+        f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")
+    }
+    with dask.config.set({**no_pages, "distributed.worker.profile.enabled": False}):
         return LocalCluster(
             n_workers=workers or CPU_COUNT,
             threads_per_worker=1,

@@ -93,7 +93,8 @@ class Nested:
 
     def __call__(self) -> Dataset:
         data = self.rows()
-        for points, groups in unnested(from_arrow(self.rows.piece.whole(), data.name), told=True):
+        table = from_arrow(pa.concat_tables(self.rows.piece.batches(len(data))), data.name)
+        for points, groups in unnested(table, told=True):
             if points.columns.keys() >= set(self.style.layout.used):
                 return self.style.give(data, points, groups)
         raise InputError(f"{data.name} has a partition whose arrays differ in length.")

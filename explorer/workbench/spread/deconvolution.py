@@ -112,7 +112,8 @@ def _pack(
 def _statistics(mixture: Mixture, paths: list[Path]) -> Statistics:
     def of(path: Path) -> Statistics:
         with np.load(path) as stored:
-            return statistics(Blocks(**{"projections": None, **stored}), mixture)
+            arrays: dict[str, Any] = {"projections": None, **stored}
+        return statistics(Blocks(**arrays), mixture)
 
     return reduce(operator.add, map(of, paths))
 

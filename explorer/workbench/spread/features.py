@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,7 +102,7 @@ def _moments(columns: _Columns) -> _Moments:
 def _usable(names: Sequence[str], extremes: np.ndarray) -> tuple[np.ndarray, list[str]]:
     reasons = np.array([_useless(column) for column in extremes.T])
     notes = [
-        f"Left out for {reason}: {listing([names[j] for j in np.flatnonzero(reasons == reason)])}."
+        f"Left out for {reason}: {listing([*compress(names, reasons == reason)])}."
         for reason in dict.fromkeys(filter(None, reasons))
     ]
     if (reasons != "").all():

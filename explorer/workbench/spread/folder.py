@@ -41,7 +41,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def remembered(path: Path, make: Callable[[], Mapping[str, Any]]) -> dict[str, np.ndarray]:
+def remembered(path: Path, make: Callable[[], Mapping[str, Any]]) -> dict[str, Any]:
     """Arrays that are made once, however often the run is stopped."""
     if not path.exists():
         arrays = make()

@@ -1,6 +1,6 @@
 """Pieces of a Parquet source, each read just as the whole would be."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from explorer.data import names
 from explorer.data.columns import Column
 from explorer.data.coordinates import find_position
 from explorer.data.dataset import Dataset
@@ -42,12 +43,15 @@ class Piece:
         groups = (self.parts.read(name, group) for group in range(len(self.parts.groups)))
         return pa.chunked_array([chunk for group in groups for chunk in group.chunks])
 
-    def whole(self) -> pa.Table:
-        names = self.column_names
-        schema = self.parts.schema
-        for name, value in self.keys.items():
-            schema = schema.append(pa.field(name, pa.scalar(value).type))
-        return pa.table([self.column(name) for name in names], schema=schema)
+    def batches(self, size: int) -> Iterator[pa.Table]:
+        """Every column, a few rows at a time."""
+        schema, groups = self.parts.schema, [index for _, index in self.parts.groups]
+        with self.parts.open(self.parts.groups[0][0], streaming=True) as file:
+            for batch in file.iter_batches(size, groups, use_threads=False):
+                table = pa.table(batch).select(schema.names).cast(schema)
+                for name, value in self.keys.items():
+                    table = table.append_column(name, pa.repeat(value, len(table)))
+                yield table
 
 
 def pieces_of(parts: Parts) -> list[Piece]:
@@ -104,6 +108,8 @@ class Reading:
     model: Dataset  # of no objects
     masks: Mapping[str, Masked]
     position: tuple[str | None, str | None]  # the options ra and dec
+    # Whether RA as text is in hours shows only in the whole sky, so each piece is read with these.
+    text_ras: Mapping[str, np.ndarray]
 
     @classmethod
     def of(cls, data: Dataset, table: Table, options: Mapping[str, Any]) -> "Reading":
@@ -122,21 +128,31 @@ class Reading:
         }
         columns = {name: column.with_values(np.empty(0)) for name, column in own.items()}
         model = Dataset(data.name, "", 0, columns, _NOTHING, _NOTHING, data.kind, roles)
-        return cls(model, masks, (options.get("ra"), options.get("dec")))
+        ras = (*names.RAS, names.squash(options.get("ra") or "ra"))
+        texts = [n for n, c in table.columns.items() if not c.numeric and names.squash(n) in ras]
+        position = options.get("ra"), options.get("dec")
+        return cls(model, masks, position, {name: table.sample(name) for name in texts})
+
+    def _in_degrees(self, table: Table) -> dict[str, Column]:
+        """The columns that the whole was given for its position, if it needed any."""
+        if not (added := self.model.columns.keys() - table.columns.keys()):
+            return {}
+        longer = replace(table, columns=dict(table.columns), notes=[])
+        for name, others in self.text_ras.items():
+            longer.columns[name] = Column(np.concatenate([table.columns[name].values, others]))
+        find_position(longer, *self.position)
+        unread = Column(np.full(table.size, np.nan))  # in a piece with no position at all
+        return {n: Column(longer.columns.get(n, unread).values[: table.size]) for n in added}
 
     def dataset(self, table: Table, ids: Column, fingerprints: Column) -> Dataset:
-        table, roles = replace(table, columns=dict(table.columns), notes=[]), self.model.roles
-        if self.model.columns.keys() - table.columns.keys():
-            find_position(table, *self.position)
-        raw, columns = table.columns, {}
-        unread = Column(partial(np.full, table.size, np.nan))  # a piece with no position at all
+        raw, roles, columns = table.columns | self._in_degrees(table), self.model.roles, {}
         for name, column in self.model.columns.items():
-            source = raw.get(name, unread).source
+            source = raw[name].source
             if mask := self.masks.get(name):
                 witness = roles.errors.get(name) or roles.inverse_variances.get(name, "")
                 source = replace(
                     mask,
-                    raw=raw.get(name, unread),
+                    raw=raw[name],
                     witness=mask.witness and raw[witness],
                     limit_flags=mask.limit_flags and raw[roles.limits[name]],
                 )

@@ -70,9 +70,8 @@ def run(
     source, way = absolute(source), WAYS[name]
     files = parquet_files(source, options)
     _check_apart(out, source, files)
-    run = {"analysis": name, "settings": analysis.settings(), "open": options, "source": source}
-    run |= {"files": _stamps(files)}
-    folder = Folder(out.absolute(), run)
+    asked = {"analysis": name, "settings": analysis.settings(), "open": options}
+    folder = Folder(out.absolute(), {**asked, "source": source, "files": _stamps(files)})
     if record := folder.finished():
         return Outcome(record["rows"], record["parts"], record["parts"], record["notes"])
     looked = look_at(files, Path(source).name, options, way.curves)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from explorer.data import series
 from explorer.data.dataset import Dataset
 from explorer.data.found import Found
+from explorer.data.light_curves.tables import _by_name
 from explorer.data.object_files import explained, in_table
 from explorer.data.opening import expand
 from explorer.data.options import ATTACHMENTS
@@ -69,6 +71,16 @@ def look_at(files: list[Path], name: str, options: Mapping[str, Any], curves: bo
     if kind == "light_curves" and found and found.table is None and series.id_columns(head):
         # In a survey stored night by night, the first rows hold no object twice.
         found = in_table(head, kind, series.id_columns(head)[0], in_folder=False)
+    if (
+        kind is None
+        and found is None
+        and head.size < sum(map(len, pieces))
+        and _may_be_curves(head)
+    ):
+        raise InputError(
+            f"The first rows of {name} do not show whether a row is an object or an epoch. Say"
+            " which, with --open kind=table or --open kind=light_curves."
+        )
     if kind in ("spectra", "images") or (found and found.kind != "light_curves"):
         raise InputError(f"--scheduler takes catalogues and light curves, and {name} is neither.")
     if found is None and (curves or kind == "light_curves"):
@@ -76,11 +88,17 @@ def look_at(files: list[Path], name: str, options: Mapping[str, Any], curves: bo
     return Source(pieces, outline, head, found, options)
 
 
+def _may_be_curves(head: Table) -> bool:
+    """Whether it has times and brightnesses, and an id that repeats."""
+    ids = (series.top(head, name) for name in series.id_columns(head))
+    return bool(_by_name(head)) and any(len(pd.unique(some)) < len(some) for some in ids)
+
+
 def _head(pieces: list[Piece], name: str) -> Table:
     tables: list[pa.Table] = []
-    for piece in pieces:
-        wanted = HEAD_ROWS - sum(map(len, tables))
-        if wanted <= 0 or sum(table.nbytes for table in tables) > _HEAD_BYTES:
+    step = min(series.PROBED_ROWS, HEAD_ROWS)
+    for table in (table for piece in pieces for table in piece.batches(step)):
+        tables.append(table)
+        if sum(map(len, tables)) >= HEAD_ROWS or sum(t.nbytes for t in tables) > _HEAD_BYTES:
             break
-        tables.append(piece.whole().slice(0, wanted))
     return from_arrow(pa.concat_tables(tables), name)
