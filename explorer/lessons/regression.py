@@ -133,7 +133,7 @@ class Topic(Lesson):
         ),
         Try(
             "Too strict",
-            {"ridge": 1000, "lasso": 300},
+            {"ridge": 10_000, "lasso": 300},
             "Both curves go flat. Too much penalty misses the truth as surely as too little.",
         ),
     )
