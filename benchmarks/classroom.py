@@ -34,7 +34,7 @@ async def _move(tab: Client, step: int) -> float:
 
 
 async def _moves(tab: Client, seed: int, count: int, pause: float) -> list[float]:
-    """Each seed has steps of its own, in an order that never repeats one."""
+    """No step comes twice, so that each move changes the figure."""
     draws, times = random.Random(seed), []
     for step in draws.sample([n for n in range(51) if n != tab.value("Iteration")], count):
         await asyncio.sleep(0.2 + draws.uniform(0, pause))
@@ -52,19 +52,20 @@ async def _beside_a_long_job(server: Watched, tab: Client) -> list[float]:
 
 
 async def _lesson(server: Watched) -> list[Figure]:
-    def megabytes(pages: int) -> float:
-        server.census_when(lambda census: census["pages"] == pages)
-        return psutil.Process(server.process.pid).memory_info().rss / 1e6
+    def memory(pages: int) -> tuple[float, int]:
+        """Resident megabytes, and Python's live blocks: it keeps freed memory to use again."""
+        census = server.census_when(lambda census: census["pages"] == pages)
+        return psutil.Process(server.process.pid).memory_info().rss / 1e6, census["blocks"]
 
     first = await _arrive(server)
     alone = statistics.median(await _moves(first, -1, 15, 0))
-    before = megabytes(1)
+    before, blocks_before = memory(1)
     others = await asyncio.gather(*(_arrive(server) for _ in range(VISITORS - 1)))
     everybody = (_moves(tab, n, MOVES, PAUSE_SECONDS) for n, tab in enumerate([first, *others]))
     together = [each for times in await asyncio.gather(*everybody) for each in times]
-    full = megabytes(VISITORS)
+    full, blocks_full = memory(VISITORS)
     await asyncio.gather(*(tab.close() for tab in others))
-    after = megabytes(1)
+    after, blocks_after = memory(1)
     beside = statistics.median(await _beside_a_long_job(server, first))
     await first.close()
     slow = statistics.quantiles(together, n=20)[-1]
@@ -73,7 +74,15 @@ async def _lesson(server: Watched) -> list[Figure]:
         Figure("A control, 30 visitors, 95th percentile", slow, alone, "alone, median"),
         Figure("A control, beside another's t-SNE", beside, alone, "alone", 3),
         Figure("Server memory, 30 visitors", full, before, "one visitor", 2, unit="MB"),
-        Figure("Server memory, after 29 have left", after, before, "before", 1.2, unit="MB"),
+        Figure("Server memory, after 29 have left", after, before, "before", unit="MB"),
+        Figure(
+            "Memory blocks still in use after 29 have left",
+            blocks_after - blocks_before,
+            blocks_full - blocks_before,
+            "added by them",
+            at_most=0.05,
+            unit="",
+        ),
     ]
 
 

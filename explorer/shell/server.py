@@ -59,7 +59,8 @@ def start_session(
     with set_curdoc(document):
         # Bokeh leaves its own arguments out of `session_args`, and `identify` must see them.
         asked = getattr(document.session_context.request, "query_arguments", {})
-        arguments, account = {**pn.state.session_args, **asked}, team and signing_in.account()
+        arguments = {**pn.state.session_args, **asked}
+        account = signing_in.account() if team else None
         visitor = access.identify(home, token, arguments, pn.state.cookies, account, team)
         if visitor is None:
             document.template = Template(access.ASK_FOR_TOKEN)

@@ -179,14 +179,16 @@ def test_an_empty_or_exposed_token_is_refused(tmp_path, text, mode, cause):
 
 
 def test_a_busy_default_port_is_passed_over_and_a_chosen_one_is_refused(monkeypatch):
-    application = server.Application()
+    def session(document):
+        document.title = "unused"
+
     monkeypatch.setattr(signal, "signal", lambda *_: None)  # Panel would take over Ctrl-C
     with socket.create_server(("127.0.0.1", 0)) as busy, ThreadPoolExecutor(1) as pool:
         port = busy.getsockname()[1]
         monkeypatch.setattr(server, "DEFAULT_PORT", port)
         with pytest.raises(InputError, match=f"Port {port} is in use"):
-            pool.submit(server.listen, application, port).result()
-        listening = pool.submit(server.listen, application, None).result()
+            pool.submit(server.listen, session, port).result()
+        listening = pool.submit(server.listen, session, None).result()
         assert listening.port != port
         pool.submit(listening.unlisten).result()
 

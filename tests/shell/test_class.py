@@ -36,9 +36,10 @@ def test_thirty_visitors_each_see_their_own_lesson_and_share_what_is_the_same(se
         await tab.until(lambda: tab.value("Clusters k") == k and tab.says(merits[k, step]))
 
     async def lesson():
-        tabs = await asyncio.gather(
-            *(Client.open(server.address, lesson="k-means") for _ in wanted)
-        )
+        tabs = []
+        while len(tabs) < VISITORS:  # ten pages take longer to make than Bokeh would keep the first
+            arriving = (Client.open(server.address, lesson="k-means") for _ in range(10))
+            tabs += await asyncio.gather(*arriving)
         await tabs[0].use("Open…")
         await tabs[0].upload("homework.csv", b"id,a\nx,1\ny,2\n")
         await tabs[0].see("Explore homework.csv")
