@@ -17,7 +17,7 @@ from explorer.workbench.spread import running
 from explorer.workbench.spread.cluster import local_cluster
 from tests.spread.sources import epochs, write_parts
 
-_CURVES, _POINTS = 640, 200
+_CURVES, _POINTS = 1920, 200
 _ROWS = 250_000  # in a partition
 _FEW = 4
 

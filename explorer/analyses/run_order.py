@@ -19,5 +19,5 @@ class RunOrder(Detector):
 
         if RANK not in data.columns:
             raise InputError(f"{data.name} is not the result of a run with --scheduler.")
-        scores = -data.column(RANK)[features.rows].astype(float)
+        scores = 1 / data.column(RANK)[features.rows]
         return Detection(pd.DataFrame({"score": features.spread(scores)}), notes=features.notes)
