@@ -125,9 +125,6 @@ class Client:
             self._models.setdefault(found["model"]["id"], {})[found["attr"]] = found["new"]
         return found
 
-    def models_with(self, attribute):
-        return {id: each[attribute] for id, each in self._models.items() if attribute in each}
-
     def parts(self):
         """The id, state and detail of each part, the newest first."""
         for id, data in reversed(self._parts.items()):
