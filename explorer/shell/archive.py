@@ -48,7 +48,6 @@ class Archive(param.Parameterized):
 
     def begin(self, file: Path | None = None) -> None:
         """The desk in front is new: save its changes to this file, or to a fresh one."""
-        self._share_labels()
         self._first.clear()
         self._file, self._seen, self._at_first = file, None, self._choices()
 
@@ -171,13 +170,6 @@ class Archive(param.Parameterized):
         except InputError:
             return False
         return True
-
-    def _share_labels(self) -> None:
-        bench = self._page.desk.bench
-        home = self._page.visitor.label_home(bench.base.source)
-        if home != bench.home:
-            bench.marks._home = home
-            bench.marks.param.trigger("label_set")
 
     def _now(self) -> tuple[Work, dict[str, Any]]:
         desk = self._page.desk

@@ -8,6 +8,8 @@ import param
 from explorer.data.dataset import Dataset
 from explorer.data.demos import DEMOS
 from explorer.progress import Progress
+from explorer.shell.access import Visitor
+from explorer.shell.confinement import open_for
 from explorer.workbench.jobs import Jobs
 from explorer.workbench.sources import open_shared
 
@@ -16,10 +18,14 @@ class Chooser(param.Parameterized):
     source = param.String(label="Data", doc="The data in the workbench: a demo, or one you opened.")
 
     def __init__(
-        self, jobs: Jobs, show: Callable[[Dataset], None], complain: Callable[[str], None]
+        self,
+        visitor: Visitor,
+        jobs: Jobs,
+        show: Callable[[Dataset], None],
+        complain: Callable[[str], None],
     ) -> None:
         super().__init__()
-        self._jobs, self._show, self._complain = jobs, show, complain
+        self._visitor, self._jobs, self._show, self._complain = visitor, jobs, show, complain
         self._present = ""
         # By source, a name and how to open it again. Only data with no source is held on to.
         self._known: dict[str, tuple[str, Callable[[Progress], Dataset]]] = {
@@ -36,8 +42,8 @@ class Chooser(param.Parameterized):
 
     def note(self, data: Dataset) -> None:
         """This is now on the bench."""
-        again = partial(open_shared, data.source, **data.options) if data.source else lambda _: data
-        self._known[data.source] = (data.name, again)
+        again = partial(open_for, self._visitor, data.source, options=data.options)
+        self._known[data.source] = (data.name, again if data.source else lambda _: data)
         self._present = data.source
         self.source = data.source
         self.param.trigger("source")  # its name may have changed

@@ -62,7 +62,7 @@ class Page(param.Parameterized):
         self.bridge = Bridge(self._press)
         self.archive = Archive(self)
         self.opener = Opener(visitor, self.jobs, self.bridge, self.show, self.archive.resume)
-        self._chooser = Chooser(self.jobs, self.show, self.complain)
+        self._chooser = Chooser(visitor, self.jobs, self.show, self.complain)
         self._learn = Learn(lambda: self.desk.bench, self._arrange, self._tell, self._hand_over)
         self._status = StatusBar(self.jobs, self.archive, self._show_notes)
         self._regions = {name: stack() for name in ("controls", "colours", "inspector")}
@@ -163,7 +163,8 @@ class Page(param.Parameterized):
         self.resume(handover.data, work_of(handover))
 
     def _bench_for(self, data: Dataset) -> Workbench:
-        bench = Workbench(data, self.jobs, self.visitor.home, self.visitor.name)
+        who = self.visitor
+        bench = Workbench(data, self.jobs, who.home, who.name, who.label_home(data.source))
         bench.param.watch(self._download, "offered")
         return bench
 

@@ -33,11 +33,9 @@ def restore_views(desk: Desk, views: dict[str, Any]) -> list[str]:
             desk.make(name)
     notes = []
     for path, part in _parts({**desk.spaces, "drawer": desk.drawer}):
-        saved = views.get(path)
+        saved = views[path] if isinstance(views.get(path), dict) else {}
         # Features must be unshared before they are set, or they would spread.
-        for name in (
-            sorted(saved, key=lambda name: name != "shared") if isinstance(saved, dict) else ()
-        ):
+        for name in sorted(saved, key=lambda name: name != "shared"):
             if name in part.param and _is_setting(part, name, saved[name]):
                 is_pair = isinstance(part.param[name], param.Tuple) and saved[name] is not None
                 try:

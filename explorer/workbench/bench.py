@@ -42,6 +42,7 @@ class Workbench(param.Parameterized):
         jobs: Jobs | None = None,
         home: Path | None = None,
         reviewer: str | None = None,
+        label_home: Path | None = None,
     ) -> None:
         super().__init__(data=data, colour=data.roles.label, current=0 if len(data) else None)
         self.base = data
@@ -49,7 +50,7 @@ class Workbench(param.Parameterized):
         self.jobs = jobs or Jobs()
         self.selection = Selections(len(data))
         self.choice = FeatureChoice()
-        self.marks = Marks(data, home, reviewer)
+        self.marks = Marks(data, label_home or home, reviewer)
         self.scoring = Scoring(self)
         self.runs: dict[str, Run] = {}
         self.analysed = data  # `base`, cut to the scope

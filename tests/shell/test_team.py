@@ -145,8 +145,15 @@ def test_eight_reviewers_label_the_source_together_and_lose_nothing(server, fold
         await tabs[0].use("Mode", "Review labels")
         await tabs[0].use("Object", "ours0")
         await tabs[0].until(lambda: len(tabs[0].rows("History")) == len(NAMES))
+        history = {by: said for said, by, _ in tabs[0].rows("History")}
+        await tabs[0].use("Mode", "Merge labels")
+        (dispute,) = await tabs[0].until(lambda: tabs[0].rows("Disagreements"))
+        assert dispute[:4] == ["ours0", "0", "5", NAMES[5]]
+        await tabs[0].use("Keep mine")
+        await tabs[0].see("No disagreement is left")
+        assert team_labels(folder).get(0).score == 0
         await asyncio.gather(*(tab.close() for tab in tabs))
-        return {by: said for said, by, _ in tabs[0].rows("History")}
+        return history
 
     assert play(together()) == {name: f"scored {n % 6}" for n, name in enumerate(NAMES)}
     labels = team_labels(folder).by_row()

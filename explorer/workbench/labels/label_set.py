@@ -115,6 +115,18 @@ class LabelSet:
         with self._current() as ledger:
             return list(ledger.history(row))
 
+    def disputes(self) -> dict[int, tuple[Label, Label]]:
+        """By row, this reviewer's label and the colleague's that is furthest from it."""
+        found = {}
+        with self._current() as ledger:
+            for row in ledger.labels:
+                said = ledger.opinions(row)
+                if mine := said.get(self.reviewer):
+                    gaps = {abs(label.score - mine.score): label for label in said.values()}
+                    if max(gaps):
+                        found[row] = mine, gaps[max(gaps)]
+        return found
+
     def frame(self) -> pd.DataFrame:
         """id, score, tags, note, reviewer and time of every label, oldest first."""
         labels = self.by_row()

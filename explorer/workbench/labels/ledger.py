@@ -190,6 +190,14 @@ class Ledger:
             made = self._steps[step]
             yield Change(label, made.reviewer, made.time, step in self._undone)
 
+    def opinions(self, row: int) -> dict[str, Label]:
+        """Each reviewer's last word on a row, since its label was last removed."""
+        said: dict[str, Label] = {}
+        for step, label in self._timeline(self._objects[row]):
+            if step not in self._undone:
+                said = said | {self._steps[step].reviewer: label} if label else {}
+        return said
+
     def kept(self, name: str) -> dict[int, float]:
         in_order = sorted(self._kept[name].items(), key=lambda item: item[1][0])
         latest = {self.rows[object]: v for object, (_, v) in in_order if object in self.rows}

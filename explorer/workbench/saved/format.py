@@ -127,7 +127,8 @@ def _fault(value: Any, shape: Any, where: str) -> str | None:
     if isinstance(shape, tuple):
         faults = [_fault(value, each, where) for each in shape]
         return faults[0] if all(faults) else None
-    if not isinstance(value, shape if isinstance(shape, type) else type(shape)):
+    kind: Any = shape if isinstance(shape, type) else type(shape)
+    if not isinstance(value, kind):
         return where
     if isinstance(shape, dict):
         parts = [

@@ -45,7 +45,7 @@ def script(work: Work) -> str:
 
 
 def notebook(work: Work) -> str:
-    code = {"cell_type": "code", "execution_count": None, "outputs": [], "metadata": {}}
+    code: Work = {"cell_type": "code", "execution_count": None, "outputs": [], "metadata": {}}
     steps = [*_steps(work), "table"]
     cells = [{**code, "id": f"step-{number}", "source": step} for number, step in enumerate(steps)]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

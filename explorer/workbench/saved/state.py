@@ -76,7 +76,7 @@ def _describe(selection: Selection, data: Dataset) -> dict[str, Any]:
     return {
         "description": selection.description,
         "ids": None if rows is None else data.ids_at(rows).tolist(),
-        "bits": None if few else base64.b64encode(zlib.compress(selection.bits)).decode(),
+        "bits": None if few else base64.b64encode(zlib.compress(selection.bits.data)).decode(),
     }
 
 
@@ -145,7 +145,8 @@ def restore_settings(bench: Workbench, work: Work) -> None:
 
 def rerun(bench: Workbench, work: Work, then: Callable[[list[str]], None]) -> None:
     """Run the work's analyses in order; `then` hears of those that failed or were cancelled."""
-    waiting, notes = [bench.runs[run["name"]] for run in work["runs"]], []
+    waiting = [bench.runs[run["name"]] for run in work["runs"]]
+    notes: list[str] = []
 
     def start_next() -> None:
         if not waiting:

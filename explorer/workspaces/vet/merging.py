@@ -61,7 +61,7 @@ class Merging(Mode):
 
         return [
             Heading("Disagreements"),
-            Note("Your score stands until you take theirs."),
+            Note("A file's score never replaces yours until you take it."),
             Button("Keep mine", self._keep, "Keep your score for this object.", enabled=disputed),
             Button(
                 "Take theirs",
@@ -103,7 +103,10 @@ class Merging(Mode):
         self._words.show(Line(message, "error"))
 
     def _keep(self) -> None:
-        self._kept.add(self.bench.current)
+        marks, row = self.bench.marks, self.bench.current
+        if self._found and (mine := self._found.own[row]).score != marks.labels[row].score:
+            marks.put([row], mine.score, mine.tags, mine.note)  # a colleague had scored it since
+        self._kept.add(row)
         self._compare()
         self.step(0)
 
@@ -114,7 +117,11 @@ class Merging(Mode):
         self.step(0)
 
     def _compare(self) -> None:
-        offer, own = self._offer, self.bench.marks.labels
+        marks = self.bench.marks
+        offer, own = self._offer, marks.labels
+        if offer is None and not marks.problem and (disputes := marks.store.disputes()):
+            own = {row: mine for row, (mine, _) in disputes.items()}
+            offer = Offer("Your team", {row: other for row, (_, other) in disputes.items()}, (), 0)
         self._found = found = Comparison.of(offer, own) if offer else None
         self._open = [row for row in found.disputed if row not in self._kept] if found else []
         self.rows = rows = self.page_of(self._open, PAGE)
