@@ -37,11 +37,15 @@ def test_a_map_of_a_sample_places_the_rest_alike(spread, agrees, catalogue, monk
     assert agrees(name, catalogue)["x"].isna().sum() == 1
 
 
-def test_xd_sums_the_statistics_of_every_partition(spread, agrees, catalogue, monkeypatch):
+def test_xd_sums_every_partition_and_fits_only_once(spread, agrees, catalogue, out, monkeypatch):
     monkeypatch.setattr(mixtures, "_SEARCH_CELLS", 500)
     settings, said = {"features": list("gri"), "n_components": 3, "max_iter": 8}, []
     spread("xd", catalogue, progress=lambda _, text="": said.append(text), **settings)
     assert "Step 8: 4 of 4 partitions" in said
+    said.clear()
+    (out / "part-000001.parquet").unlink()
+    spread("xd", catalogue, progress=lambda _, text="": said.append(text), **settings)
+    assert "Step 1" not in said
     agrees("xd", catalogue, tolerance=1e-7, **settings)
 
 
