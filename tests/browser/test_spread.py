@@ -27,5 +27,6 @@ def test_the_top_of_a_cluster_run_is_vetted_in_its_order(tmp_path, visit):
         tab.page.keyboard.press("5")
         expect(tab.text("1 of 5,000 labelled")).to_be_visible()
         assert server.tracebacks() == ""
+        tab.close()  # before its server goes, or it complains of that
     labels = explorer.Vetting(explorer.open(source), home=server.home).labels
     assert labels[["id", "score"]].to_numpy().tolist() == [[best[0], 5]]
