@@ -12,6 +12,10 @@
     return known.get(key);
   };
 
+  // It also asks for the base size of font at every tick label, though ours are all in pixels.
+  const plot = Bokeh.require("models/plots/plot_canvas").PlotView.prototype;
+  Object.defineProperty(plot, "base_font_size", { get: () => 13 });
+
   // A vertical axis keeps the widest size that its labels have needed. Otherwise frames would
   // jiggle as sliders move, and each change of range would lay out every plot again.
   const axis = Bokeh.require("models/axes/axis").AxisView.prototype;
@@ -24,7 +28,7 @@
 
   // Layers above the glyph level, such as the selection, would spill over the axes.
   const glyphs = Bokeh.require("models/renderers/glyph_renderer").GlyphRendererView.prototype;
-  Object.defineProperty(glyphs, "needs_clip", { get: () => true, configurable: true });
+  Object.defineProperty(glyphs, "needs_clip", { get: () => true });
 
   // Bokeh takes models from the server for its own new ones, and would send each back whole,
   // images and all, with the next event.

@@ -38,7 +38,7 @@ class Finder(param.Parameterized):
         self._folder = self._top  # None shows the uploads
         self._entries: list[browsing.Entry] = []
         self.form = Form(first, *self._items())
-        self._files = Grid("Files", self._pick, sizing_mode="stretch_both", css_classes=["files"])
+        self._files = Grid("Files", self._pick, sizing_mode="stretch_both", css_classes=["names"])
         upload = Upload(visitor.uploads, self._arrived, failed)
         self.view = column((self.form, 0), self._files, (upload, 0))
 

@@ -46,9 +46,9 @@ class Inspector(Scene):
         self._scores = Form(*self._score_items())
         self._links = Text()
         self._neighbours = Grid(
-            "Nearest neighbours", lambda row: setattr(bench, "current", row), css_classes=["fitted"]
+            "Nearest neighbours", lambda row: setattr(bench, "current", row), css_classes=["names"]
         )
-        self._values = Grid("Values", css_classes=["fitted"])
+        self._values = Grid("Values", css_classes=["names"])
         search = Form(Control(self, "object_id", check=self._find))
         self.view = stack(
             search,

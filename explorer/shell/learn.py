@@ -8,6 +8,7 @@ from typing import Any
 from explorer.lessons import LESSONS
 from explorer.lessons.base import Handover
 from explorer.lessons.stage import Stage
+from explorer.plots.batch import unhurried
 from explorer.plots.gallery import Gallery
 from explorer.plots.layout import column
 from explorer.plots.scene import Scene
@@ -36,7 +37,7 @@ class Learn:
         hand_over: Callable[[Handover], None],
     ) -> None:
         self._bench, self._hand_over = bench, hand_over
-        self._rearrange, self._changed = rearrange, changed
+        self._rearrange, self._changed = rearrange, unhurried(changed)
         self._stage: Stage | None = None
         self.query: dict[str, str] = {}  # the open lesson and its state, as in its link
 
