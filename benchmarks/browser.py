@@ -35,7 +35,7 @@ _ARM = """([name, layer]) => {
       requestAnimationFrame(() => resolve(performance.now() - start));
     };
     view.repainted.connect(painted);
-    setTimeout(() => resolve(null), 120000);
+    setTimeout(() => resolve(null), 30000);
   });
 }"""
 

@@ -12,6 +12,7 @@ def measure() -> list[Figure]:
     with session() as run, run.app(demo="pantheon", workspace="fit") as tab:
         tab.drawn("Error against λ", "lasso held out")
         for slider, plot in SLIDERS.items():
+            tab.button("Best λ").click()  # at the end of its slider, the Lasso is flat
             if slider == "Basis width":
                 tab.type("Basis width value", 0.1)
             tab.settle()

@@ -18,7 +18,7 @@ from explorer.methods.scaling import SCALINGS, rescale
 from explorer.progress import Progress, silent, stage
 
 PIXELS = "pixels"
-_DOUBLE_CELLS = 20_000_000  # more scaled values than this are kept as float32
+DOUBLE_CELLS = 20_000_000  # more scaled values than this are kept as float32
 _MEMO_BYTES = 512 * 2**20
 _MEMO_ENTRIES = 4
 
@@ -148,7 +148,7 @@ def _from_columns(
     data: Dataset, names: tuple[str, ...], read: list[str], scaling: str, progress: Progress
 ) -> Features:
     # Unscaled values keep their offsets, which float32 would round away.
-    small = len(data) * len(names) <= _DOUBLE_CELLS or scaling == "none"
+    small = len(data) * len(names) <= DOUBLE_CELLS or scaling == "none"
     values = np.empty((len(data), len(names)), dtype=np.float64 if small else np.float32)
     kept: list[int] = []
     centre, scale = [], []
@@ -156,7 +156,7 @@ def _from_columns(
     for j, name in enumerate(names):
         progress(j / len(names), "Preparing features")
         column = detections(data, name)
-        if reason := _useless(column):
+        if reason := why_useless(column):
             left_out.setdefault(reason, []).append(name)
             continue
         values[:, len(kept)], middle, width = rescale(column, scaling)
@@ -223,7 +223,7 @@ def _from_pixels(data: Dataset, pixels: Pixels, scaling: str, progress: Progress
     )
 
 
-def _useless(column: np.ndarray) -> str:
+def why_useless(column: np.ndarray) -> str:
     low, high = np.fmin.reduce(column, initial=np.inf), np.fmax.reduce(column, initial=-np.inf)
     if low > high:
         return "having no values"

@@ -239,11 +239,15 @@ def _draw_selected(
 
 def _markers(data: Dataset, places: Places, colours: Colouring, rows: np.ndarray) -> _Markers:
     codes = np.zeros(len(rows), np.uint8) if colours.codes is None else colours.codes[rows]
-    if colours.entries:  # rare classes are drawn last, where the common ones cannot bury them
+    # Rare classes are drawn last, where the common ones cannot bury them. Clusters keep their
+    # order, so that a new cut sends only new colours.
+    if colours.entries and isinstance(colours.entries[0].value, str):
         order = np.argsort(-np.bincount(codes)[codes], kind="stable")
         rows, codes = rows[order], codes[order]
     columns = {"x": places.x[rows], "y": places.y[rows], "code": codes}
-    if len(data) <= 100 * MARKERS:  # beyond that, ids are fetched from disk a row group at a time
+    if len(data) <= MARKERS:
+        columns["id"] = data.ids[rows]
+    elif len(data) <= 100 * MARKERS:  # beyond that, ids are fetched from disk a row group at a time
         columns["id"] = data.ids_at(rows)
     else:
         columns["id"] = np.full(len(rows), "click to inspect", object)

@@ -11,6 +11,7 @@ from explorer.plots.part import library
 from explorer.resources import ASSETS
 from explorer.shell.access import Visitor
 
+_SCRIPTS = ("bokeh-tuning.js", "bokeh-dots.js", "page.js")
 _OWNER = "You have this server's token: you can open its files, and the labels are your own."
 _VISITOR = "You can use the demos and your own uploads. Your labels are kept for this browser."
 _SIGN_OUT = """addEventListener("DOMContentLoaded", () => {
@@ -22,7 +23,7 @@ _SIGN_OUT = """addEventListener("DOMContentLoaded", () => {
 
 def frame(visitor: Visitor, regions: dict[str, Any]) -> pn.Template:
     template = pn.Template(_asset("page.html"), items=regions)
-    scripts = [visitor.script, _asset("bokeh-tuning.js"), _asset("page.js"), library()]
+    scripts = [visitor.script, *map(_asset, _SCRIPTS), library()]
     if visitor.account:
         scripts.append(_SIGN_OUT % json.dumps(visitor.account.sign_out))
     icon = base64.b64encode(_asset("icon.svg").encode()).decode()

@@ -140,7 +140,7 @@ class Workbench(param.Parameterized):
     def periods(self, rows: Iterable[int]) -> list[float | None]:
         """The period in days to fold each object on: one chosen by hand, else one found."""
         chosen = self.marks.periods
-        found = self.data.columns.get("period.period")
+        found = self.data.columns.get("period.period") or self.data.columns.get("run.period")
         values = (chosen.get(row) or (found and found.values[row]) for row in rows)
         return [float(value) if value and value > 0 else None for value in values]
 

@@ -20,7 +20,6 @@ def test_the_top_of_a_cluster_run_is_vetted_in_its_order(tmp_path, visit):
 
     with Server(tmp_path / "home", out) as server:
         tab = visit(f"{server.link}&workspace=vet")
-        tab.choose("Rank by", "The cluster run")
         tab.until(lambda: tab.cells("Queue", 1)[:3] == best)
         expect(tab.text("The cluster run ranks it 1 of 5,000")).to_be_visible()
         tab.page.evaluate("document.activeElement.blur()")

@@ -40,7 +40,7 @@ def test_centre_and_scale_lead_back_to_the_datas_units(scaling):
 @pytest.mark.parametrize("scaling", ["standard", "robust", "rank"])
 @pytest.mark.parametrize("large", [False, True])
 def test_units_and_offsets_make_no_difference(scaling, large, monkeypatch):
-    monkeypatch.setattr(module, "_DOUBLE_CELLS", 0 if large else 10**6)
+    monkeypatch.setattr(module, "DOUBLE_CELLS", 0 if large else 10**6)
     days = np.round(X[:, 1] * 8) / 8
     plain = table({"flux": X[:, 0], "day": days})
     awkward = table({"flux": np.float32(X[:, 0] * 1e-17), "day": np.float32(days + 59000)})

@@ -31,7 +31,7 @@ _ERROR = r"(err|errs|error|errors|unc|uncertainty|sig|sigma|e|d)"
 _BANDS = (r"band|bands|filter|passband|filter(code|id|name)|fid|flt|filt|photband|bandname",)
 _SURVEY_FLAGS = (r"sapquality|catflags",)
 _FLAGS = (r"quality|flags?|dq|bad|mask",)
-_ONE_BAND = re.compile(r"(?:mag|flux)?([ugrizybvjhk]|ks|bp|rp|w[1-4])(?:mag|flux)?")
+ONE_BAND = re.compile(r"(?:mag|flux)?([ugrizybvjhk]|ks|bp|rp|w[1-4])(?:mag|flux)?")
 _OF_AN_EPOCH = re.compile(
     r"jd|time|date|phase|err|flux|airmass|seeing|fwhm|exp|zp|zero|lim|sky|bkg|background|flag|qual"
     r"|cadence|camera|centr|corr|frame|image|telescope|observ|instr|chi|sharp|snr|detect|index|unnamed"
@@ -54,7 +54,9 @@ class Layout:
 
 def find_curves(table: Table, id: str | None, told: bool, in_folder: bool) -> Found | None:
     """`told` says that the user called them light curves; a file `in_folder` is more likely one."""
-    layout = _by_position(table, told, in_folder) if series.is_unnamed(table) else _by_name(table)
+    layout = (
+        _by_position(table, told, in_folder) if series.is_unnamed(table) else layout_by_name(table)
+    )
     if layout is None:
         return None
     group = series.grouping_column(table, id, told)
@@ -63,7 +65,7 @@ def find_curves(table: Table, id: str | None, told: bool, in_folder: bool) -> Fo
         if not told and not _are_series(table, layout, groups):
             return None
         if groups.objects.size > 1 or not in_folder:
-            return _many(table, layout, groups)
+            return many_curves(table, layout, groups)
     elif not told and not (series.is_one_object(table) and _is_plausible(table, layout, in_folder)):
         return None
     curve = _points(table, layout).curve()
@@ -76,11 +78,11 @@ def find_curves(table: Table, id: str | None, told: bool, in_folder: bool) -> Fo
 
 
 def find_nested_curves(points: Table, groups: Groups) -> Found | None:
-    layout = _by_name(points)
-    return None if layout is None else _many(points, layout, groups)
+    layout = layout_by_name(points)
+    return None if layout is None else many_curves(points, layout, groups)
 
 
-def _many(table: Table, layout: Layout, groups: Groups) -> Found:
+def many_curves(table: Table, layout: Layout, groups: Groups) -> Found:
     slim = Table(table.name, table.size, {name: table.columns[name] for name in layout.used})
     make = partial(_grouped, slim, layout, groups.codes.astype(np.int32), groups.objects.size)
     notes, lacking = [_describe(layout)], _lacking(table, layout)
@@ -92,7 +94,7 @@ def _grouped(table: Table, layout: Layout, codes: np.ndarray, size: int) -> Grou
     return Grouped(_points(table, layout), offsets, order)
 
 
-def _by_name(table: Table) -> Layout | None:
+def layout_by_name(table: Table) -> Layout | None:
     time = named(table, TIMES) or named(table, TIMES, numeric=False)
     if time is None or not (table.columns[time].numeric or _are_dates(top(table, time)[:20])):
         return None
@@ -100,7 +102,7 @@ def _by_name(table: Table) -> Layout | None:
     if value := named(table, VALUES):
         values = {value: _error_of(table, value) or named(table, [_ERROR, rf"mag{_ERROR}|dy"])}
     else:
-        bands = [n for n, c in table.columns.items() if c.numeric and _ONE_BAND.fullmatch(plain(n))]
+        bands = [n for n, c in table.columns.items() if c.numeric and ONE_BAND.fullmatch(plain(n))]
         errors = {name: _error_of(table, name) for name in bands}
         values = {n: error for n, error in errors.items() if error or len(plain(n)) > 3}
     if not values:
@@ -188,7 +190,7 @@ def _points(table: Table, layout: Layout) -> Points:
         dates = pd.to_datetime(time, format="ISO8601", errors="coerce", utc=True)
         time = ((dates - pd.Timestamp("1858-11-17", tz="UTC")) / pd.Timedelta(days=1)).to_numpy()
     errors = [values(name) for name in layout.values.values() if name]
-    bands = [_ONE_BAND.fullmatch(plain(name)) for name in layout.values]
+    bands = [ONE_BAND.fullmatch(plain(name)) for name in layout.values]
     band = None
     if layout.band and len(bands) == 1:
         codes, labels = pd.factorize(values(layout.band), use_na_sentinel=False)

@@ -16,7 +16,7 @@ from explorer.data.columns import Column
 from explorer.data.dataset import Dataset
 from explorer.data.found import Found
 from explorer.data.ids import id_texts
-from explorer.data.light_curves.tables import _ONE_BAND, Layout, _by_name, _many
+from explorer.data.light_curves.tables import ONE_BAND, Layout, layout_by_name, many_curves
 from explorer.data.nested import unnested
 from explorer.data.tables import Table
 from explorer.data.tables.parquet import from_arrow
@@ -40,7 +40,7 @@ class Style:
     @property
     def has_bands(self) -> bool:
         return bool(self.layout.band) or all(
-            _ONE_BAND.fullmatch(series.plain(name)) for name in self.layout.values
+            ONE_BAND.fullmatch(series.plain(name)) for name in self.layout.values
         )
 
     def give(self, data: Dataset, points: Table, groups: series.Groups) -> Dataset:
@@ -51,7 +51,7 @@ class Style:
             column.unit = series.unit_of(points, value)
             points = replace(points, columns={**points.columns, known: column})
             layout = replace(layout, values={known: layout.values[value]})
-        curves = _many(points, layout, groups).items
+        curves = many_curves(points, layout, groups).items
         data = carrying(data, "light_curves", curves, lacking=self.lacking)
 
         def prints() -> np.ndarray:
@@ -113,7 +113,7 @@ def open_curves(
     if found.table is None:
         raise InputError(f"{head.name} has no column of ids. Name it with --open id=NAME.")
     if found.id is None:
-        layouts = (_by_name(points) for points, _ in unnested(head, told=True))
+        layouts = (layout_by_name(points) for points, _ in unnested(head, told=True))
         style = Style(next(filter(None, layouts)), found.lacking)
         own = {name: c for name, c in outline.columns.items() if name in found.table.columns}
         objects = replace(outline, columns=own)
@@ -121,7 +121,7 @@ def open_curves(
         if parts[0].reading.model.roles.id is None:
             raise InputError(f"{head.name} needs a column of unique ids. {' '.join(notes)}")
         return [Nested(part, style) for part in parts], [*notes, *found.notes]
-    layout, form = _by_name(head), Form.of(outline)
+    layout, form = layout_by_name(head), Form.of(outline)
     if layout is None:
         raise InputError(f"{head.name} does not name its columns of time and brightness.")
     data = build_dataset(found.table, **{**options, "kind": "light_curves", "id": found.id})

@@ -11,7 +11,7 @@ import numpy as np
 
 from explorer.data.dataset import Dataset
 from explorer.data.expressions import names_in
-from explorer.data.features import _DOUBLE_CELLS, _useless, chosen
+from explorer.data.features import DOUBLE_CELLS, chosen, why_useless
 from explorer.data.measurements import count_limits, detections
 from explorer.data.phrases import counted, listing
 from explorer.errors import InputError
@@ -84,7 +84,7 @@ def prepare(
     matrix = Matrix(cluster, blocks, used * len(kept), count.astype(np.int64), gappy, notes)
     if scaling == "none":
         return matrix
-    dtype = np.float64 if size * len(names) <= _DOUBLE_CELLS else np.float32
+    dtype = np.float64 if size * len(names) <= DOUBLE_CELLS else np.float32
     return _scaled(matrix, scaling or "standard", mean, deviation).rescaled(dtype=dtype)
 
 
@@ -100,7 +100,7 @@ def _moments(columns: _Columns) -> _Moments:
 
 
 def _usable(names: Sequence[str], extremes: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    reasons = np.array([_useless(column) for column in extremes.T])
+    reasons = np.array([why_useless(column) for column in extremes.T])
     notes = [
         f"Left out for {reason}: {listing([*compress(names, reasons == reason)])}."
         for reason in dict.fromkeys(filter(None, reasons))

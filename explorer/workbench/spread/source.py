@@ -11,7 +11,7 @@ import pyarrow as pa
 from explorer.data import series
 from explorer.data.dataset import Dataset
 from explorer.data.found import Found
-from explorer.data.light_curves.tables import _by_name
+from explorer.data.light_curves.tables import layout_by_name
 from explorer.data.object_files import explained, in_table
 from explorer.data.opening import expand
 from explorer.data.options import ATTACHMENTS
@@ -91,7 +91,7 @@ def look_at(files: list[Path], name: str, options: Mapping[str, Any], curves: bo
 def _may_be_curves(head: Table) -> bool:
     """Whether it has times and brightnesses, and an id that repeats."""
     ids = (series.top(head, name) for name in series.id_columns(head))
-    return bool(_by_name(head)) and any(len(pd.unique(some)) < len(some) for some in ids)
+    return bool(layout_by_name(head)) and any(len(pd.unique(some)) < len(some) for some in ids)
 
 
 def _head(pieces: list[Piece], name: str) -> Table:

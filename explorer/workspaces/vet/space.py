@@ -5,6 +5,8 @@ from typing import Any
 
 import param
 
+from explorer.analyses.detectors import DETECTORS
+from explorer.data.results import RANK
 from explorer.errors import InputError
 from explorer.plots.batch import unhurried
 from explorer.plots.controls import Button, Control, Heading, Item, Note
@@ -56,7 +58,10 @@ class Space(VetSettings, Workspace):
     ranker: Run
 
     def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+        # The top objects of a run on a cluster come already ranked, among all the others.
+        ranked = RANK in bench.base.columns
+        super().__init__(bench, **({"detector": "run_order"} if ranked else {}))
+        self._detectors = {t: n for t, n in DETECTORS.items() if n != "run_order" or ranked}
         marks, scoring = bench.marks, bench.scoring
         self.choice = bench.linked_choice()
         self.lineup = Lineup(bench)
@@ -232,5 +237,5 @@ class Space(VetSettings, Workspace):
         ]
 
     def _detector_items(self) -> list[Item]:
-        chooser = Control(self, "detector", kind="select", label="Rank by")
+        chooser = Control(self, "detector", kind="select", label="Rank by", options=self._detectors)
         return [Heading("Detector"), chooser, *detector_controls(self.bench, self.ranker)]
