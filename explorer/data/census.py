@@ -63,9 +63,10 @@ def with_pattern(data: Dataset, names: list[str], pattern: np.ndarray) -> np.nda
 
 
 def _heights(values: np.ndarray, names: bool) -> np.ndarray:
-    if names:
+    if names and len(values):
         return pd.Series(values, dtype=values.dtype).value_counts().to_numpy()[:BINS]
-    values = values[np.isfinite(values)].astype(float)
+    values = values.astype(float)
+    values = values[np.isfinite(values)]
     if not len(values):
         return np.zeros(1, int)
     low, high = np.percentile(values, [0.5, 99.5])

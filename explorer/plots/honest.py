@@ -76,7 +76,8 @@ class HonestMap(RunScatter):
     def _ask(self) -> None:
         run, self._judge = self._run, None
         done = run and run.state == "done" and run.result
-        if run and done and (self._by_kept() or "trustworthiness" not in done.summary):
+        mapped = done and self._columns[1] in done.columns  # one feature gives one axis
+        if run and done and mapped and (self._by_kept() or "trustworthiness" not in done.summary):
             self._judge = judge = self._bench.run(f"{run.name}_trust", "trust")
             x, y = (f"{run.name}.{column}" for column in self._columns)
             names = ("features", "scaling", "metric", "seed")

@@ -73,7 +73,8 @@ class RunScatter(PointPlot):
             else:
                 self.show(Places.of(x, y, labels[0], labels[1], self._whole), same_axes)
         self._shown = (run, self._columns, answer)
-        self.chart.say(run_message(run))
+        flat = run.state == "done" and run.latest(self._columns[1]) is None
+        self.chart.say("A map needs two features that vary." if flat else run_message(run))
 
 
 def run_message(run: Run) -> str:
