@@ -13,18 +13,25 @@ ARRIVAL_SECONDS = 120.0
 EMPTY_SECONDS = 300.0  # a reload, or a short break, finds everything as it was
 
 _tabs: set[object] = set()
+_arrivals: list[Document] = []
 _timers: list[threading.Timer] = []
 
 
 def await_browser(document: Document) -> None:
     """Bokeh drops a page unclaimed for 15 s, and a class that arrives at once can take longer."""
+    # A session is made after its page. Several pages may be made before the loop turns, and
+    # Bokeh's sweep may come first when it does, so each one also holds those before it.
+    _hold_arrivals()
+    _arrivals.append(document)
+    IOLoop.current().add_callback(_hold_arrivals)
 
-    def hold() -> None:
-        session = document.session_context.session
-        session.block_expiration()
-        _look_for_browser(session, time.monotonic())
 
-    IOLoop.current().add_callback(hold)  # the session is made after its page
+def _hold_arrivals() -> None:
+    while _arrivals:
+        # There is none if making the page failed.
+        if session := getattr(_arrivals.pop().session_context, "session", None):
+            session.block_expiration()
+            _look_for_browser(session, time.monotonic())
 
 
 def _look_for_browser(session: ServerSession, since: float) -> None:
