@@ -9,9 +9,15 @@ import explorer
 from tests.browser.harness import Server, expect
 
 
+def finished_map(tab):
+    """The map opens on a rough frame, and is judged only once its points have stopped moving."""
+    tab.until(lambda: "trustworthiness" in tab.title("Map"))
+    return tab.drawn("Map", "all")
+
+
 def test_a_lasso_shows_the_same_objects_everywhere_and_outlives_a_zoom(app):
     tab = app()
-    everyone = tab.drawn("Map", "all")
+    everyone = finished_map(tab)
     points = np.column_stack([everyone["x"], everyone["y"]]).astype(float)
     left, right = np.nanpercentile(points[:, 0], [1, 90])
     bottom, top = np.nanpercentile(points[:, 1], [55, 99])
@@ -39,7 +45,7 @@ def test_a_lasso_shows_the_same_objects_everywhere_and_outlives_a_zoom(app):
 
 def test_clicking_a_point_shows_its_spectrum_and_neighbours(app):
     tab = app()
-    drawn = tab.drawn("Map", "all")
+    drawn = finished_map(tab)
     y = np.array(drawn["y"], float)
     lonely = int(np.nanargmax(np.where(y < tab.span("Map")[3], y, np.nan)))
     tab.tap("Map", drawn["x"][lonely], y[lonely])
