@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.data.dataset import Dataset
 from explorer.data.expressions import numbers
+from explorer.plots.raster import Viewport
 from explorer.plots.spans import Span, bulk, extent
 
 
@@ -27,7 +28,7 @@ class Places:
         x, y = self.x, self.y
         (left, right), (bottom, top) = sorted(self.x_span), sorted(self.y_span)
         missing = np.count_nonzero(np.isnan(x) | np.isnan(y))
-        seen = np.count_nonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
+        seen = np.count_nonzero(Viewport(left, right, bottom, top, 0, 0).holds(x, y))
         counts = {"missing": missing, "outside": len(x) - missing - seen}
         self.caveat = ", ".join(f"{count:,} {why}" for why, count in counts.items() if count)
 

@@ -8,12 +8,11 @@ import param
 
 from explorer.data.dataset import Dataset
 from explorer.data.expressions import numbers
+from explorer.data.features import PIXELS
 from explorer.plots.controls import Button, Control, Heading, Item
 from explorer.workbench.bench import Workbench
 from explorer.workbench.features import LinkedChoice
 from explorer.workbench.runs import Run
-
-PIXELS = "pixels"
 
 
 def check_numbers(bench: Workbench, text: str) -> None:
