@@ -33,11 +33,13 @@ class HonestMap(RunScatter):
         self._judge: Run | None = None
         self._judges: set[Run] = set()
         self._judging, self._by_kept = scene.part(lambda: True), by_kept
-        self._bar: ColorBar | None = None
+        self._bar = _colour_bar()
         self._form: Form | None = None
         self._coloured_by = ""
         self._watched: set[Run] = set()
         super().__init__(scene, name)
+        # Added now, hidden: BokehJS fails if a side panel arrives while a neighbour is laid out.
+        self.chart.figure.add_layout(self._bar, "right")
         scene.follow(self._ask, *sources)
 
     def track(self, run: Run, x: str = "x", y: str = "y") -> None:
@@ -99,22 +101,21 @@ class HonestMap(RunScatter):
         if key != self._coloured_by:
             self._coloured_by = key
             self.colours = None if kept is None else _colours(kept)
-            self._bar = self._bar or self._add_bar()
             self._bar.visible = kept is not None
             self._repaint()
 
-    def _add_bar(self) -> ColorBar:
-        bar = ColorBar(
-            color_mapper=LinearColorMapper(palette=RAMP, low=0, high=1),
-            ticker=FixedTicker(ticks=[0, 1]),
-            major_label_overrides={0: "none", 1: "all"},
-            major_label_text_color=GREY,
-            width=8,
-            padding=4,
-            background_fill_color=None,
-        )
-        self.chart.figure.add_layout(bar, "right")
-        return bar
+
+def _colour_bar() -> ColorBar:
+    return ColorBar(
+        color_mapper=LinearColorMapper(palette=RAMP, low=0, high=1),
+        ticker=FixedTicker(ticks=[0, 1]),
+        major_label_overrides={0: "none", 1: "all"},
+        major_label_text_color=GREY,
+        width=8,
+        padding=4,
+        background_fill_color=None,
+        visible=False,
+    )
 
 
 def _colours(kept: np.ndarray) -> Colouring:
