@@ -17,6 +17,8 @@ _INVERSE_VARIANCE = (r"ivar", r"inv_?var")
 _LIMIT = (r"^l_", r"(is_?)?(upper_?|up)?lim(it)?(_?flag)?", r"_ul$", r"^ul_")
 # A significance and a reddening, which are named like errors.
 _NOT_ERRORS = {"astrometricexcessnoisesig", "ebv", "dec", "de"}
+# Effective radius and brightness, electron density and temperature, and von Neumann's ratio.
+_SUBSCRIPT_E = {"r_e", "i_e", "mu_e", "n_e", "t_e", "eta_e"}
 # Extinctions and distance moduli.
 _NOT_BRIGHTNESS = re.compile(r"A_?[A-Z0]$|a_|(?i:ext|(mu|dm|dist_?mod)(_|$))")
 
@@ -53,6 +55,8 @@ def find_errors(table: Table) -> dict[str, str]:
         if errors.dtype.kind == "f" and _are_like_errors(values, errors):
             found[name] = error
     certain = [pair for pair in _companions(table, _ERROR) if table.columns[pair[1]].numeric]
+    if {error.lower() for _, error in certain if error.lower().endswith("_e")} <= _SUBSCRIPT_E:
+        certain = [pair for pair in certain if pair[1].lower() not in _SUBSCRIPT_E]
     # CDS writes e_X for an error and E_X for the upper one.
     certain.sort(key=lambda pair: not pair[1].startswith("E_"))
     return found | dict(certain)

@@ -91,6 +91,15 @@ def test_errors_are_paired_and_stay_out_of_the_features(name, error):
     assert data.roles.features == (name,)
 
 
+def test_a_subscript_e_is_an_error_only_in_a_table_that_names_errors_so():
+    small = np.abs(normal(0.1, 0.01))
+    sizes = opened(r=normal(19, 1), R_e=normal(3, 0.5), eta=normal(2, 0.1), eta_e=normal(5e9, 1e9))
+    assert sizes.roles.errors == {}
+    assert sizes.roles.features == ("r", "R_e", "eta", "eta_e")
+    bands = opened(g=normal(20, 1), g_e=small, r=normal(19, 1), r_e=small)
+    assert bands.roles.errors == {"g": "g_e", "r": "r_e"}
+
+
 def test_default_features_leave_out_ids_positions_flags_and_classes():
     rng = np.random.default_rng(0)
     data = opened(
