@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from explorer.progress import Progress, silent, stage
 MOST_DIMENSIONS = 16
 PRINCIPAL = 8  # components that stand in for more features than that
 _CELLS = 4_000_000
+_VAGUE = 1000  # times the spread of the data
 _ROUNDING = 1e-4  # by which a matrix of printed correlations may miss being possible
 
 UNKNOWN = "Treated as missing, for want of a usable error: {:,} values."
@@ -77,8 +79,11 @@ class MixtureSpace:
             part = self.data.take(rows)
             noise = error_covariances(part, feature_shifts(part, features, errors))
         if self.reduction is not None:
-            axes = self.reduction.components / features.scale
-            return axes @ np.nan_to_num(noise, posinf=0, neginf=0) @ axes.T
+            noise = np.nan_to_num(noise, posinf=0, neginf=0)
+            sizes = np.sqrt(np.abs(np.einsum("nii->ni", noise))) / features.scale
+            share = self._vaguest / np.maximum(sizes, self._vaguest)
+            axes = self.reduction.components / features.scale * share[:, None, :]
+            return axes @ noise @ axes.transpose(0, 2, 1)
         unknown = ~np.isfinite(np.einsum("nii->ni", noise)) & ~np.isnan(values)
         values[unknown] = np.nan
         seen = ~np.isnan(values)
@@ -93,6 +98,12 @@ class MixtureSpace:
         faults.update({UNKNOWN: int(unknown.sum()), IMPOSSIBLE: int(impossible.sum())})
         return noise
 
+    @cached_property
+    def _vaguest(self) -> float:
+        """An error that says a value is unknown. Mixed into components, a larger one would round
+        away the others."""
+        return _VAGUE * (float(np.nanstd(self.values[:10_000], axis=0).max()) or 1.0)
+
     def _pixel_noise(self, places: np.ndarray) -> np.ndarray:
         features, pixels = self.features, self.features.pixels
         axes = self.reduction.components if self.reduction else np.eye(len(self.names))
@@ -100,7 +111,7 @@ class MixtureSpace:
             return np.zeros((len(places), len(axes), len(axes)))
         rows = np.searchsorted(pixels.rows, features.rows[places])
         errors = pixels.errors[rows][:, features.kept] / features.scale
-        weighted = np.nan_to_num(errors, posinf=0)[:, None, :] * axes
+        weighted = np.minimum(np.nan_to_num(errors, posinf=0), self._vaguest)[:, None, :] * axes
         return weighted @ weighted.transpose(0, 2, 1)
 
 

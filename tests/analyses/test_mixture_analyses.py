@@ -42,6 +42,19 @@ def test_errors_may_be_roles_names_or_arrays():
         np.testing.assert_allclose(found, expected, rtol=1e-6)
 
 
+def test_a_vast_error_among_many_features_counts_as_a_large_one():
+    rng = np.random.default_rng(0)
+    columns = {f"f{i}": rng.normal(size=400) for i in range(20)}
+    vague = np.arange(400) % 2 == 0
+
+    def likelihood(error):
+        errors = {"s": np.where(vague, error, 0.1)}
+        data = table(columns | errors, features=tuple(columns), errors={"f0": "s"})
+        return explorer.run("xd", data, n_components=2).summary["log_likelihood"]
+
+    assert likelihood(1e12) == pytest.approx(likelihood(1e3), abs=0.2)
+
+
 def test_zero_errors_give_the_plain_mixture():
     values = clumps(width=5)[0][:, :2]
     data = with_errors(values, 0 * values)
