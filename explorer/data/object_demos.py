@@ -4,7 +4,7 @@ from explorer.data import shipped
 from explorer.data.demo import Demo
 
 _MANGA = "from the MaNGA Data Analysis Pipeline (BSD 3-Clause licence, © 2018 SDSS)."
-_SIMULATED = "Simulated by Explorer. None of these objects is real."
+_SIMULATED = "Simulated by Explorer."
 
 DEMOS: dict[str, Demo] = {
     demo.name: demo

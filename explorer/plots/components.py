@@ -21,7 +21,7 @@ from explorer.plots.scene import Scene
 from explorer.workbench.runs import Run
 
 METHOD_COLOURS = {"pca": BLUE, "ica": GREEN, "nmf": PINK}
-_FILLED = 0.75  # of a row's height
+_FILLED, _BARS = 0.75, 0.6  # of a row's height; its name goes above
 
 
 class ComponentColumn(RunPlot):
@@ -63,7 +63,8 @@ class ComponentColumn(RunPlot):
             )
             return
         low, high = rows.min(axis=1, initial=0), rows.max(axis=1, initial=0)
-        scale = _FILLED / len(rows) / np.where(high > low, high - low, 1)
+        filled = _FILLED if axis.features.pixels else _BARS
+        scale = filled / len(rows) / np.where(high > low, high - low, 1)
         floors = np.arange(len(rows))[::-1] / len(rows)
         zeros = floors - low * scale + 0.01 / len(rows)
         heights, x = (zeros[:, None] + rows * scale[:, None]).astype(np.float32), axis.x

@@ -71,8 +71,9 @@ class FeatureChart(Chart):
         if not self._equal:
             names = axis.features.names
             ticks = {j: names[j][:14] for j in range(0, len(names), len(names) // _MOST_TICKS + 1)}
-            slant = 0.7 if sum(map(len, ticks.values())) > 24 else 0
+            slant = 0.9 if sum(map(len, ticks.values())) > 24 else 0
             self.ticks("x", *((None, 0) if axis.features.pixels else (ticks, slant)))
+            self.figure.min_border_left = 44 if slant and not axis.features.pixels else 8
             self.label(None, *axis.labels)
             ends = axis.x[[0, -1]]
             self.frame(extent(ends, pad=0.01) if axis.features.pixels else (-0.5, ends[1] + 0.5))

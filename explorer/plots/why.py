@@ -38,7 +38,7 @@ class WhyOdd:
     def __init__(self, scene: Scene) -> None:
         self._bench, self._oddness = scene.bench, scene.bench.scoring.oddness
         self._words = Text()
-        self._causes = Grid("Why it is odd", styles={"overflow-x": "auto"})
+        self._causes = Grid("Why it is odd", css_classes=["names"])
         self._ordinary = Grid(
             "Ordinary neighbours",
             lambda row: setattr(scene.bench, "current", row),

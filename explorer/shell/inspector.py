@@ -139,7 +139,7 @@ class Inspector(Scene):
     def _list_neighbours(self) -> None:
         data, row = self.bench.data, self.bench.current
         features, scaling = self.choice.features, self.choice.scaling
-        header = ["nearest neighbours", "distance", *filter(None, [data.roles.label])]
+        header = ["nearest", "distance", *filter(None, [data.roles.label])]
 
         def find() -> tuple[list[int], list[Any]]:
             rows, distances = nearest(data, features, scaling, row, NEIGHBOURS)

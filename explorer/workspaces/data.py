@@ -6,6 +6,7 @@ import numpy as np
 import panel as pn
 import param
 from bokeh.events import Tap
+from bokeh.models import NoOverlap
 
 from explorer.data.census import Census, Distribution, census, with_pattern
 from explorer.plots.chart import plain
@@ -84,6 +85,9 @@ class Space(Workspace):
             words.append("Click one to select its objects.")
             heat_map.on_event(Tap, lambda event: self._select(found, round(event.y)))
             self._pattern.append(pn.pane.Bokeh(heat_map, margin=0))
+        else:
+            self._pattern.styles = {**self._pattern.styles, "flex": "0 0 auto"}
+            self._pattern.sizing_mode = "stretch_width"
         if found.rows < len(data):
             words.append(f"Counted on {found.rows:,} evenly spaced rows.")
         if len(each) < len(data.columns):
@@ -138,4 +142,5 @@ def _heat_map(found: Census) -> Any:
     figure = hv.render(cells, backend="bokeh")
     figure.update(background_fill_color=None, border_fill_color=None, name="Missing values")
     figure.axis.axis_label_text_font_style = "normal"
+    figure.yaxis.major_label_policy = NoOverlap(min_distance=0)
     return figure
