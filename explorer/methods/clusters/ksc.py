@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.methods.clusters import kmeans
-from explorer.progress import Progress, silent
+from explorer.progress import Progress, silent, stage
 
 _MOST_ROUNDS = 300
 
@@ -61,10 +61,11 @@ def pose(
     """With `over_all`, objects that have a partly observed value constrain by every feature."""
     from explorer.methods.clusters import moves
 
-    fits = kmeans.fit(full, count, restarts, seed, progress)
+    fits = kmeans.fit(full, count, restarts, seed, stage(progress, 0, 0.5))
     starts: list[np.ndarray] = []
     random = np.random.default_rng(seed)
-    for centres in fits:
+    for number, centres in enumerate(fits):
+        progress(0.5 + number / len(fits) / 2, "Placing objects")
         labels = kmeans.assign(full, centres)
         if any(np.mean(labels == other) > 0.98 for other in starts):  # it would end the same way
             labels = random.integers(count, size=len(full), dtype=np.int32)
@@ -93,8 +94,9 @@ def solve(
     plain = not w and not marks and problem.settled
     best = None
     for number, start in enumerate(problem.starts[:1] if plain else problem.starts):
-        progress(number / len(problem.starts), "Moving objects")
-        found = _descend(problem, start.copy(), w, marks, strength, 0 if plain else _MOST_ROUNDS)
+        report = stage(progress, number / len(problem.starts), (number + 1) / len(problem.starts))
+        rounds = 0 if plain else _MOST_ROUNDS
+        found = _descend(problem, start.copy(), w, marks, strength, rounds, report)
         if best is None or found.history[-1] < best.history[-1]:
             best = found
     assert best is not None
@@ -108,6 +110,7 @@ def _descend(
     marks: Sequence[Mark],
     strength: float,
     rounds: int,
+    progress: Progress,
 ) -> Solution:
     from explorer.methods.clusters import moves
 
@@ -116,8 +119,9 @@ def _descend(
     prices = np.array([strength * _dearest_move(problem, mark.rows, weights) for mark in marks])
     ties = moves.ties(marks, prices, labels, count)
     tallies = moves.tally(full, labels, count), moves.tally(partial, labels, count)
-    history = []
+    history: list[float] = []
     while True:
+        progress(len(history) / (len(history) + 20), "Moving objects")
         variance, violation = _terms(*tallies)
         broken = np.array([_broken(mark, labels) for mark in marks], int)
         history.append(weights[0] * variance + weights[1] * violation + prices @ broken)
