@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer.data.dataset import Dataset
 from explorer.data.expressions import names_in
+from explorer.data.limits import check_memory
 from explorer.data.measurements import count_limits, detections, errors_of
 from explorer.data.memo import Memo
 from explorer.data.objects import Pixels
@@ -147,6 +148,7 @@ def _pixels(data: Dataset, progress: Progress) -> Pixels:
 def _from_columns(
     data: Dataset, names: tuple[str, ...], read: list[str], scaling: str, progress: Progress
 ) -> Features:
+    check_memory(data.name, len(data), len(names))
     # Unscaled values keep their offsets, which float32 would round away.
     small = len(data) * len(names) <= DOUBLE_CELLS or scaling == "none"
     values = np.empty((len(data), len(names)), dtype=np.float64 if small else np.float32)

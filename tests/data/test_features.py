@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -143,3 +144,15 @@ def test_a_wild_last_pixel_is_not_copied_along_a_missing_end(monkeypatch):
 def test_unusable_choices_are_refused(features, scaling, cause):
     with pytest.raises(InputError, match=cause):
         prepare(table(X), features, scaling)
+
+
+def test_more_features_than_memory_holds_are_refused_before_any_is_read(monkeypatch):
+    def unread():
+        raise AssertionError("a column was read")
+
+    names = [f"wide{j}" for j in range(50)]
+    data = table(X).with_columns({name: Column(unread, numeric=True) for name in names}, "wide")
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=200 * 40 * 3))
+    with pytest.raises(InputError, match=r"50 features of the 200 objects.*at most 3 of them"):
+        prepare(data, names)
+    assert prepare(data).values.shape == (200, 3)
