@@ -22,16 +22,15 @@ ANALYSES = (
 )
 
 
-def clumps(rows: int) -> explorer.Dataset:
-    """Six columns in five clumps, with errors, a class, and a fifth of one column missing."""
+def clumps_frame(rows: int, width: int = 6) -> pd.DataFrame:
+    """Columns in five clumps, with errors, a class, and a fifth of one column missing."""
     rng = np.random.default_rng(rows)
     clump = rng.integers(5, size=rows)
-    frame = pd.DataFrame(
-        rng.normal(size=(rows, 6)) + 10 + 3 * np.eye(6)[clump], columns=[*"abcdef"]
-    )
+    values = rng.normal(size=(rows, width)) + 10 + 3 * np.eye(width)[clump]
+    frame = pd.DataFrame(values, columns=[*"abcdefghij"][:width])
     frame.loc[rng.random(rows) < 0.2, "f"] = np.nan
     errors = {f"{name}_err": rng.uniform(0.1, 0.5, rows) for name in "ab"}
-    return explorer.open(frame.assign(**errors, **{"class": np.array([*"vwxyz"])[clump]}))
+    return frame.assign(**errors, **{"class": np.array([*"vwxyz"])[clump]})
 
 
 def _seconds(name: str, data: explorer.Dataset) -> float:
@@ -48,7 +47,7 @@ def _curves() -> Figure:
 
 
 def measure() -> Iterator[Figure]:
-    tiny, usual, large = clumps(300), clumps(USUAL), clumps(10 * USUAL)
+    tiny, usual, large = (explorer.open(clumps_frame(n)) for n in (300, USUAL, 10 * USUAL))
     for name in ANALYSES:
         _seconds(name, tiny)  # loads its compiled code
         seconds = _seconds(name, usual)
