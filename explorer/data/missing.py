@@ -1,13 +1,14 @@
 """Masks the values that stand for "no measurement", and reports each masking."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from explorer.data import names
 from explorer.data.codes import find_codes, has_shifted_codes, is_shifted_code
 from explorer.data.columns import Column, Masking, Roles
+from explorer.data.differences import agree, find_terms
 from explorer.data.limit_flags import sides_of
 from explorer.data.tables.table import EXACT_IN_FLOAT, Table
 
@@ -24,14 +25,26 @@ class Masked:
     witness: Column | None = None  # its error or inverse variance, which must be above zero
     only_zeros: bool = False  # the witness counts only against values of exactly zero
     limit_flags: Column | None = None  # a limit needs no error
+    # The two columns that this is the difference of, by name: a code less a code is no value.
+    terms: Mapping[str, "Masked"] = field(default_factory=dict)
 
     def __call__(self) -> np.ndarray:
-        others = [c.peek() if c else None for c in (self.witness, self.limit_flags)]
-        return self.apply(self.raw.peek(), *others)
+        return self._read(Column.peek)
 
     def at(self, rows: np.ndarray) -> np.ndarray:
-        others = [c.at(rows) if c else None for c in (self.witness, self.limit_flags)]
-        return self.apply(self.raw.at(rows), *others)
+        return self._read(lambda column: column.at(rows))
+
+    def _read(self, read: Callable[[Column], np.ndarray]) -> np.ndarray:
+        others = [read(c) if c else None for c in (self.witness, self.limit_flags)]
+        values = self.apply(read(self.raw), *others)
+        return self.without_arithmetic(values, [read(term.raw) for term in self.terms.values()])
+
+    def without_arithmetic(self, values: np.ndarray, terms: list[np.ndarray]) -> np.ndarray:
+        if not terms:
+            return values
+        pairs = zip(self.terms.values(), terms, strict=True)
+        coded = np.isnan([term.apply(raw, None, None) for term, raw in pairs]).any(axis=0)
+        return np.where(coded & agree(values, *terms), np.nan, values)
 
     def apply(
         self, values: np.ndarray, witness: np.ndarray | None, flags: np.ndarray | None
@@ -68,7 +81,38 @@ def mask_missing(
             others = [_witness_of(name, roles) if loader.witness else None, roles.limits.get(name)]
             seen = [table.sample(other) if other else None for other in others]
             result.previews[name] = loader.apply(table.previews[name], *seen)
-    return result, maskings
+    return result, maskings + _mask_differences(table, result, {*keep, roles.id})
+
+
+def _mask_differences(raw: Table, table: Table, kept: Collection[str | None]) -> list[Masking]:
+    """Change `table`, in which the codes of `raw` are masked already."""
+    sources = {name: column.source for name, column in table.columns.items()}
+    coded = {
+        name: Masked(source.raw, source.codes, source.shifted)
+        for name, source in sources.items()
+        if isinstance(source, Masked) and (source.codes or source.shifted)
+    }
+    if len(coded) < 2:
+        return []
+    samples, maskings = {name: table.sample(name) for name in coded}, []
+    for name, source in sources.items():
+        column = table.columns[name]
+        if name in kept or not column.numeric or column.categorical:
+            continue
+        values = samples[name] if name in samples else table.sample(name)
+        terms = find_terms(values, {k: v for k, v in samples.items() if k != name})
+        # What was added to a code, such as an extinction, is truly what is left without the code.
+        if terms is None or coded[terms[0]].shifted != coded[terms[1]].shifted:
+            continue
+        own = source if isinstance(source, Masked) else Masked(column)
+        loader, count = replace(own, terms={term: coded[term] for term in terms}), None
+        if name in table.previews:
+            table.previews[name] = loader.without_arithmetic(values, [*map(raw.sample, terms)])
+        elif not (count := int(np.isnan(loader()).sum() - np.isnan(column.peek()).sum())):
+            continue
+        table.columns[name] = column.with_values(loader)
+        maskings.append(Masking(name, None, count, "the difference of a code and another value"))
+    return maskings
 
 
 def masking_notes(maskings: Sequence[Masking]) -> list[str]:

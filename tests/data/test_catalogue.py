@@ -196,3 +196,18 @@ def test_a_description_is_json_and_prints_no_control_characters():
     }
     assert "502 objects" in render(description)
     assert "\x1b" not in render(description)
+
+
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_a_colour_made_from_codes_is_missing_and_a_true_zero_is_not(on_disk, tmp_path, monkeypatch):
+    u, g = np.random.default_rng(0).normal([[20], [19]], 0.5, (2, 300)).round(3)
+    u[:3], g[1:4], u[4] = 99, 99, g[4]
+    frame = pd.DataFrame({"u": u, "g": g, "colour": (u - g).round(3), "x": np.arange(300) % 7 / 3})
+    frame.to_parquet(path := tmp_path / "t.parquet")
+    if on_disk:
+        monkeypatch.setattr("explorer.data.tables.parquet.EAGER_CELLS", 0)
+    data = explorer.open(path)
+    assert np.flatnonzero(np.isnan(data.column("colour"))).tolist() == [0, 1, 2, 3]
+    assert np.flatnonzero(np.isnan(data.column("g"))).tolist() == [1, 2, 3]
+    assert not np.isnan(data.column("x")).any()
+    assert explorer.open(path, keep=["colour"]).column("colour")[1] == 0

@@ -122,6 +122,7 @@ class Reading:
                 raw=_NOTHING,
                 witness=mask.witness and _NOTHING,
                 limit_flags=mask.limit_flags and _NOTHING,
+                terms={k: replace(term, raw=_NOTHING) for k, term in mask.terms.items()},
             )
             for name, column in own.items()
             if isinstance(mask := column.source, Masked)
@@ -155,6 +156,7 @@ class Reading:
                     raw=raw[name],
                     witness=mask.witness and raw[witness],
                     limit_flags=mask.limit_flags and raw[roles.limits[name]],
+                    terms={k: replace(term, raw=raw[k]) for k, term in mask.terms.items()},
                 )
             columns[name] = column.with_values(source)
         name, kind = self.model.name, self.model.kind
