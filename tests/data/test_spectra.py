@@ -195,6 +195,12 @@ def test_real_sdss_spectra_have_the_position_of_the_fibre_and_not_of_the_plate(n
     assert ours == [row["PLUG_RA"], row["PLUG_DEC"], row["Z"], row["CLASS"]]
 
 
+def test_real_sdss_spectra_keep_their_unsigned_ids():
+    data = explorer.open(folder := real("spectra/sdss"))
+    stored = [fits.getdata(folder / f"{name}.fits", 2)["SPECOBJID"][0] for name in data.ids]
+    assert [*map(str, data.column("SPECOBJID"))] == [str(each).strip() for each in stored]
+
+
 def test_real_image_spectra_match_their_headers():
     path = real("spectra/lamost/spec-55862-B6212_sp06-007.fits")
     lamost, planes = only(path), fits.getdata(path)

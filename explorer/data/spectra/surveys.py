@@ -68,7 +68,10 @@ def _first_row(hdu: Any) -> dict[str, Any]:
         if form[-1] == "A":
             row[header[f"TTYPE{number}"].upper()] = cell.decode("latin-1").strip(" \0")
         elif count == 1:
-            row[header[f"TTYPE{number}"].upper()] = np.frombuffer(cell, dtype).item()
+            value = np.frombuffer(cell, dtype).item()
+            if dtype.kind != "S":  # an unsigned integer is stored less TZERO
+                value = value * header.get(f"TSCAL{number}", 1) + header.get(f"TZERO{number}", 0)
+            row[header[f"TTYPE{number}"].upper()] = value
     return row
 
 
