@@ -20,10 +20,13 @@ def values_of(data: Dataset, row: int, most: int) -> tuple[list[tuple[str, str]]
         if text not in ("—", ""):
             limit = one.is_limit(name)
             error = one.column(errors[name])[0] if name in errors else np.nan
+            unit = data.columns[name].unit
             if limit is not None and limit[0]:
                 text += " (limit)"
             elif np.isfinite(error):
-                text += f" ± {error:.2g}"
-            text = f"{text} {data.columns[name].unit}".strip()
+                error_unit = data.columns[errors[name]].unit or unit
+                text += f"{f' {unit}' if unit and unit != error_unit else ''} ± {error:.2g}"
+                unit = error_unit
+            text = f"{text} {unit}".strip()
         cells.append((name, text))
     return cells, [data.columns[name].description for name in names]
