@@ -58,6 +58,7 @@ class Page(param.Parameterized):
         super().__init__(workspace=asked if asked in (*WORKSPACES, LEARN) else "explore")
         self.visitor = visitor
         self.deliver = Courier(pn.state.curdoc)
+        pn.state.curdoc.config.notify_connection_status = False  # the page has its own banner
         self.jobs = Jobs(self.deliver)
         self.bridge = Bridge(self._press)
         self.archive = Archive(self)
@@ -94,6 +95,7 @@ class Page(param.Parameterized):
             desk, workspace = self._desk_for(bench), work["views"].get("workspace")
             notes.extend(failures + restore_views(desk, work["views"]))
             restore_settings(bench, work)
+            bench.resumed = workspace == "vet"
             self._take_up(desk, workspace if workspace in list(WORKSPACES) else "explore", file)
             then()
             if notes:

@@ -54,7 +54,9 @@ class Workbench(param.Parameterized):
         self.scoring = Scoring(self)
         self.runs: dict[str, Run] = {}
         self.analysed = data  # `base`, cut to the scope
+        self.resumed = False  # whether `current` is still where saved work left off vetting
         self.param.watch(self._rescope, "scope")
+        self.param.watch(lambda _: setattr(self, "resumed", False), "current")
 
     @property
     def one_row(self) -> Dataset:

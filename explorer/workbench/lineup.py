@@ -159,7 +159,7 @@ class Lineup(param.Parameterized):
             shown = {row: self.reason(row) for row in (bench.current,) if row in self._learned}
             self._promise(promised, learned | shown)
         if starting:
-            if self.steers:
+            if self.steers and not (bench.resumed and bench.current not in bench.marks.labels):
                 bench.current = next(self.waiting(with_current=True), bench.current)
             self.param.trigger("restarted")
         self.param.trigger("changed")

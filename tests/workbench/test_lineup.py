@@ -115,3 +115,13 @@ def test_labels_are_columns_in_which_the_unlabelled_are_missing(desk):
     columns.refresh()
     assert bench.version("labels.score") != before
     assert np.isnan(bench.data.columns["labels.score"].at(np.array([9]))[0])
+
+
+def test_resumed_work_stays_on_its_object_until_that_is_left(desk):
+    desk.bench.current = 300
+    desk.bench.resumed = True
+    for moved in (False, True):
+        desk.lineup.restart()
+        desk.settle()
+        assert (desk.bench.current in EAST | NORTH) == moved
+        desk.bench.current = 301
