@@ -93,6 +93,12 @@ function makers(h, focused) {
       [select.hidden, typed.hidden] = [typing, !typing];
       if (!typing) show(latest);
     };
+    // On a closed menu an arrow would choose at once, and so load data or add a feature.
+    select.onkeydown = (event) => {
+      if (!["ArrowDown", "ArrowUp"].includes(event.key) || !select.showPicker) return;
+      event.preventDefault();
+      select.showPicker();
+    };
     select.onchange = () => {
       if (select.selectedOptions[0] !== other) return send(select.value);
       typed.value = extra?.value ?? "";

@@ -1,14 +1,24 @@
 function render({ model, el }) {
   const { h } = explorer.adopt(el);
 
-  const heading = (name, { sort, sortable }) => {
+  // The headings are one stop for the Tab key, and the arrows move along them.
+  const along = (event) => {
+    const cell = event.target.parentNode;
+    const target = { ArrowRight: cell.nextSibling, ArrowLeft: cell.previousSibling }[event.key];
+    if (target === undefined) return;
+    event.preventDefault();
+    event.stopPropagation();
+    target?.firstChild.focus();
+  };
+
+  const heading = (name, index, { sort, sortable }) => {
     const order = sort?.[0] === name ? (sort[1] ? "descending" : "ascending") : null;
-    const sorter = { title: "Sort by this column", onclick: () => model.send_msg({ sort: name }) };
+    const sorter = { title: "Sort by this column", tabindex: index ? -1 : 0, onkeydown: along, onclick: () => model.send_msg({ sort: name }) };
     return h("th", { scope: "col", "aria-sort": order }, sortable ? h("button", sorter, name) : name);
   };
 
   const line = (cells, index, { keys, hints, pickable }) => {
-    const row = h("tr", { title: hints[index] || null }, ...cells.map((cell) => h("td", {}, cell)));
+    const row = h("tr", { title: hints[index] || null }, ...cells.map((cell) => h("td", { title: cell.length > 20 ? cell : null }, cell)));
     row.dataset.key = keys[index] ?? "";
     if (pickable) {
       row.tabIndex = index === 0 ? 0 : -1;
@@ -36,7 +46,7 @@ function render({ model, el }) {
     const table = h(
       "table",
       { "aria-label": state.label, class: state.pickable ? "pickable" : null },
-      h("thead", {}, h("tr", {}, ...state.header.map((name) => heading(name, state)))),
+      h("thead", {}, h("tr", {}, ...state.header.map((name, index) => heading(name, index, state)))),
       h("tbody", {}, ...state.rows.map((cells, index) => line(cells, index, state))),
     );
     el.replaceChildren(table, state.rows.length ? "" : h("p", { class: "quiet" }, state.empty));

@@ -164,6 +164,7 @@ def _driver(
         values = np.ma.masked_invalid(block).mean(axis=1)
         if pixels.wavelength is not None:
             name = "{:,.0f}–{:,.0f} Å".format(*pixels.wavelength[kept[[0, -1]]])
+            name += " at rest" * pixels.rest_frame
         else:
             y, x = np.unravel_index(kept, pixels.shape or ())
             name = f"x {x.min()}–{x.max()}, y {y.min()}–{y.max()}"

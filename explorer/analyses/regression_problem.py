@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.data.dataset import Dataset
 from explorer.data.expressions import numbers
+from explorer.data.features import worth_plotting
 from explorer.data.measurements import detections, errors_of
 from explorer.data.phrases import counted
 from explorer.errors import InputError
@@ -55,10 +56,7 @@ class Problem:
 
 def default_axes(data: Dataset) -> tuple[str, str] | None:
     """A measured column, with errors if any has them, against redshift or another column."""
-    roles = data.roles
-    aside = {roles.id, *roles.errors.values(), *roles.inverse_variances.values()}
-    numeric = [name for name, each in data.columns.items() if each.numeric and name not in aside]
-    names = list(dict.fromkeys([*roles.features, *numeric]))
+    roles, names = data.roles, worth_plotting(data)
     if len(names) < 2:
         return None
     x = roles.redshift if roles.redshift in roles.features else names[0]

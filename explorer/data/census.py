@@ -38,7 +38,8 @@ def census(data: Dataset) -> Census:
     distributions, gaps = [], {}
     for name, column in list(data.columns.items())[:MOST_COLUMNS]:
         values = column.at(rows)
-        missing = absent(values)
+        # A blank limit flag says that the value is a detection.
+        missing = absent(values) & (name not in data.roles.limits.values())
         heights = _heights(values[~missing], column.categorical)
         distributions.append(Distribution(name, heights, float(missing.mean())))
         if missing.any():

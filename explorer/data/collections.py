@@ -102,7 +102,9 @@ def from_table(
     if found is None:
         return None
     if kind is None:
-        found.notes.append('If each row is an object of its own, open it with the kind "table".')
+        found.notes.append(
+            'If each row is an object of its own, open it as a catalogue (kind "table").'
+        )
     if found.table is None:
         options = {**options, "id": None}
     return to_dataset(found, table.name, table.key, options, progress)

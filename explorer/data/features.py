@@ -11,6 +11,7 @@ from explorer.data.expressions import names_in
 from explorer.data.limits import check_memory
 from explorer.data.measurements import count_limits, detections, errors_of
 from explorer.data.memo import Memo
+from explorer.data.names import is_measurement_name
 from explorer.data.objects import Pixels
 from explorer.data.phrases import counted, listing
 from explorer.data.pixels import pixels as pixels_of
@@ -22,6 +23,7 @@ PIXELS = "pixels"
 DOUBLE_CELLS = 20_000_000  # more scaled values than this are kept as float32
 _MEMO_BYTES = 512 * 2**20
 _MEMO_ENTRIES = 4
+_TRIED = 1000  # columns, and rows of each, when looking for some that vary
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +105,18 @@ def chosen(
     return tuple(data.roles.features)
 
 
+def worth_plotting(data: Dataset) -> list[str]:
+    """The measured columns; if those are few, then others that vary, the redshift first."""
+    roles, names = data.roles, list(data.roles.features)
+    if len(names) >= 3:
+        return names
+    aside = {roles.id, *names, *roles.errors.values(), *roles.inverse_variances.values()}
+    others = [name for name, each in data.columns.items() if each.numeric and name not in aside]
+    some = data.take(np.arange(min(len(data), _TRIED)))
+    varied = [name for name in others[:_TRIED] if not why_useless(some.column(name) * 1.0)]
+    return names + sorted(varied, key=lambda n: (n != roles.redshift, not is_measurement_name(n)))
+
+
 def prepare(
     data: Dataset,
     features: Sequence[str] | None = None,
@@ -148,6 +162,8 @@ def _pixels(data: Dataset, progress: Progress) -> Pixels:
 def _from_columns(
     data: Dataset, names: tuple[str, ...], read: list[str], scaling: str, progress: Progress
 ) -> Features:
+    if len(data) == 1:
+        raise InputError(f"{data.name} has only one object to compare.")
     check_memory(data.name, len(data), len(names))
     # Unscaled values keep their offsets, which float32 would round away.
     small = len(data) * len(names) <= DOUBLE_CELLS or scaling == "none"
@@ -196,6 +212,9 @@ def _from_pixels(data: Dataset, pixels: Pixels, scaling: str, progress: Progress
     values, notes = pixels.values, list(pixels.notes)
     low = np.fmin.reduce(values, axis=0, initial=np.inf)
     high = np.fmax.reduce(values, axis=0, initial=-np.inf)
+    if len(values) == 1:
+        aside = [note for note in notes if note.startswith("Set aside")]
+        raise InputError(" ".join([f"{data.name} has only one object to compare.", *aside]))
     if not np.any(high > low):
         raise InputError(f"The pixels of {data.name} do not vary from object to object.")
     # Unscaled, a constant pixel does no harm, and a cutout keeps its shape.

@@ -32,7 +32,8 @@ _FLAG_WORDS = {"flag", "flags", "flg", "mask", "bitmask", "quality", "qual", "wa
 _BOOKKEEPING_WORDS = {
     "index", "idx", "run", "rerun", "camcol", "field", "plate", "mjd", "jd", "hjd", "bjd", "epoch",
     "date", "fiber", "fibre", "ccd", "pointing", "tile", "healpix", "version", "nobs", "transits",
-    "weight", "class", "label", "cluster", "slit",
+    "weight", "class", "label", "cluster", "slit", "nexp", "texp", "exptime", "airmass", "nfobs",
+    "irms", "scan", "ipd", "visibility",
 }  # fmt: skip
 _POSITIONS = {
     *RAS, *DECS, "glon", "glat", "elon", "elat", "ecllon", "ecllat", "gall", "galb", "xpos",

@@ -1,5 +1,6 @@
 """A dendrogram of any size, with a threshold to drag and branches to click."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,8 @@ class Dendrogram:
     def _update(self) -> None:
         run = self._run
         growing = run.state == "running" and not run.analysis.is_grown(run.input)
-        self.chart.say("Growing the tree…" if growing else run_message(run))
+        unshaded = "Drawing the tree…" if run.result and self._shaded is None else ""
+        self.chart.say("Growing the tree…" if growing else run_message(run) or unshaded)
         if run.result is None or run.state != "done":
             return
         summary = run.result.summary
@@ -97,6 +99,8 @@ class Dendrogram:
 
         def done(shaded: tuple[Branches, Raster]) -> None:
             self._shaded = shaded
+            if self._run.state == "done":
+                self.chart.say("")
             self._colour()
 
         self._scene.paint(self, work, done, self.chart.say)
@@ -110,7 +114,10 @@ class Dendrogram:
         view, (rows, columns) = raster.viewport, raster.image.shape
         x = view.left + (np.arange(columns) + 0.5) * (view.right - view.left) / columns
         leaves = grown.tree.order[np.clip(x.round(), 0, len(grown.tree) - 1).astype(int)]
-        labels = run.result.columns["cluster"].to_numpy()[grown.rows[leaves]]
+        clusters = run.result.columns["cluster"].to_numpy()
+        labels = clusters[grown.rows[leaves]]
+        if run.result.summary["n_clusters"] <= columns // 10:
+            _widen_slivers(labels, x, clusters[grown.rows[grown.tree.order]])
         below = int(np.clip((threshold - view.bottom) / (view.top - view.bottom), 0, 1) * rows)
         image = raster.image.copy()
         image[:below] &= np.uint32(0xFF000000)
@@ -153,6 +160,14 @@ class Dendrogram:
             return
         look = {"marker": "triangle", "size": 10, "color": CURRENT, "level": "overlay"}
         self.chart.draw("current", "scatter", x=[int(place)], y=[0], **look)
+
+
+def _widen_slivers(labels: np.ndarray, x: np.ndarray, along: np.ndarray) -> None:
+    """Give a cluster narrower than its own stem the columns at `x` that the stem is drawn in."""
+    edges = np.concatenate([[0], np.flatnonzero(np.diff(along)) + 1, [len(along)]])
+    for first, end in pairwise(edges):
+        if end - first < x[1] - x[0]:
+            labels[np.abs(x - (first + end - 1) / 2) < 1.5 * (x[1] - x[0])] = along[first]
 
 
 def _bars(grown: Grown, mask: np.ndarray, rows: np.ndarray | None, view: Viewport) -> dict:

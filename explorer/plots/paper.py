@@ -25,6 +25,14 @@ _STYLE = {
 _drawing = threading.Lock()  # matplotlib's settings are global
 
 
+# Of the layers that the page explains in words beside the plot.
+_MEANINGS = {
+    "cause": "why it is odd",
+    "ordinary": "ordinary neighbours",
+    "labelled": "labelled (stars scored 4 or 5)",
+}
+
+
 class Layer(NamedTuple):
     name: str
     glyph: str  # Bokeh's name for it
@@ -56,7 +64,7 @@ def printer(figure: Any, format: str, bare: bool = False) -> Callable[[], bytes]
     levels = ["image", "underlay", "glyph", "guide", "annotation", "overlay"]
     shown = [each for each in figure.renderers if each.visible and each.name != "current"]
     layers = [
-        _layer(each, legends.get(each, ""))
+        _layer(each, legends.get(each) or _MEANINGS.get(each.name, ""))
         for each in sorted(shown, key=lambda each: levels.index(each.level))
     ]
     layers += [

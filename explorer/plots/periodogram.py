@@ -188,11 +188,13 @@ class PeriodogramPlot:
         }
         rules = {name: np.array(values, float) for name, values in ends.items()}
         self.chart.draw("rules", "segment", color=RED, line_dash="dashed", **rules)
-        names = {"text": ["pseudo-Nyquist ", *(f"{name} " for name in shown.levels)]}
-        style = {"text_font_size": "11px", "text_color": RED, "text_align": "right"}
-        # Levels lie close together, so their names are staggered.
-        x = [nyquist, *(right * (left / right) ** (0.14 * index) for index in range(len(levels)))]
-        self.chart.draw("names", "text", x=x, y=[0.9 * top, *levels], **names, **style)
+        # Levels lie close together, so they are named once, above the highest.
+        named = {
+            "text": ["pseudo-Nyquist " * (left < nyquist < right), f" {', '.join(shown.levels)}"],
+            "text_align": ["right", "left"],
+        }
+        at = {"x": [nyquist, left], "y": [0.9 * top, max(levels, default=0)]}
+        self.chart.draw("names", "text", text_font_size="11px", text_color=RED, **at, **named)
 
     def _tap(self, x: float, _: float) -> None:
         shown, view = self._shown, self.chart.viewport()

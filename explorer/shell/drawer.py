@@ -9,6 +9,7 @@ import param
 from explorer.data.census import absent
 from explorer.data.dataset import Dataset
 from explorer.data.expressions import matches
+from explorer.data.phrases import counted
 from explorer.errors import InputError
 from explorer.plots.batch import unhurried
 from explorer.plots.controls import Button, Control, Item, Note
@@ -142,8 +143,8 @@ class Drawer(Scene):
 
     def _counts(self) -> str:
         bench = self.bench
-        total = f"{len(bench.base):,}"
-        text = f"{self._count:,} of {total}" if bench.selection.now else f"{total} objects"
+        total = len(bench.base)
+        text = f"{self._count:,} of {total:,}" if bench.selection.now else counted(total, "object")
         return f"{text} · analysing {bench.scope.count:,}" if bench.scope else text
 
     def _narrow(self) -> None:

@@ -9,6 +9,7 @@ import param
 
 from explorer.data.dataset import Dataset
 from explorer.data.options import absolute
+from explorer.data.phrases import counted
 from explorer.errors import InputError
 from explorer.plots.controls import Button, Control, Item, Note
 from explorer.plots.form import Form
@@ -190,7 +191,10 @@ class Opener(param.Parameterized):
         attached = [name.replace("_", " ") for name in description["attachments"]]
         extras = f", with {' and '.join(attached)}" if attached else ""
         self._summary.show(
-            Line(f"{len(data):,} objects, {len(data.columns):,} columns{extras}", "title")
+            Line(
+                f"{counted(len(data), 'object')}, {counted(len(data.columns), 'column')}{extras}",
+                "title",
+            )
         )
         self._notes.show(
             *(Line(self._finder.without_paths(note), "warning") for note in data.notes)

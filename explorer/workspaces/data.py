@@ -9,6 +9,7 @@ from bokeh.events import Tap
 from bokeh.models import NoOverlap
 
 from explorer.data.census import Census, Distribution, census, with_pattern
+from explorer.data.phrases import counted
 from explorer.plots.chart import plain
 from explorer.plots.colours import BLUE, ORANGE
 from explorer.plots.controls import Heading, Note
@@ -38,7 +39,10 @@ class Space(Workspace):
         self.form.set_items(
             [
                 Heading(data.name),
-                Note(f"{len(data):,} objects, {len(data.columns):,} columns", "plain"),
+                Note(
+                    f"{counted(len(data), 'object')}, {counted(len(data.columns), 'column')}",
+                    "plain",
+                ),
                 column_control(bench, self, "counted"),
                 Note(self._description),
                 Heading("How it was read"),
@@ -139,7 +143,7 @@ def _heat_map(found: Census) -> Any:
         default_tools=[],
         hover_tooltips=["column", "objects"],
     )
-    figure = hv.render(cells, backend="bokeh")
+    figure = hv.render(cells, backend="bokeh", theme=None)  # its own would restyle the whole page
     figure.update(background_fill_color=None, border_fill_color=None, name="Missing values")
     figure.axis.axis_label_text_font_style = "normal"
     figure.yaxis.major_label_policy = NoOverlap(min_distance=0)

@@ -6,6 +6,7 @@ import numpy as np
 import param
 
 from explorer.data.dataset import Dataset
+from explorer.data.features import worth_plotting
 from explorer.plots.automatic import again_button, weighted_controls
 from explorer.plots.controls import Control, Heading, Item, Note
 from explorer.plots.curves import StackedSpectra
@@ -24,10 +25,7 @@ AXES = {"pca": ("c1", "c2")}
 
 def first_columns(data: Dataset) -> list[str | None]:
     """Three columns worth plotting before anyone has chosen."""
-    roles = data.roles
-    aside = {roles.id, roles.ra, roles.dec, *roles.errors.values()}
-    numeric = [name for name, each in data.columns.items() if each.numeric and name not in aside]
-    names = list(dict.fromkeys([*roles.features, *numeric]))
+    names = worth_plotting(data)
     if len(names) < 2:
         names += ["pca.c1", "pca.c2"]
     return [names[0], names[1], names[2 % len(names)]]
@@ -142,8 +140,8 @@ class Space(Workspace):
     def _quality(self, run: Run) -> str:
         summary = run.result.summary if run.result and run.state == "done" else {}
         if "explained_variance_ratio" in summary:
-            share = sum(summary["explained_variance_ratio"][:2])
-            return f"These two axes hold {share:.0%} of the variance."
+            two = summary["explained_variance_ratio"][:2]
+            return f"These two axes hold {sum(two):.0%} of the variance." if len(two) == 2 else ""
         return f"Trustworthiness {summary['trustworthiness']:.3f}" if summary else ""
 
 

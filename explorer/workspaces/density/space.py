@@ -172,8 +172,9 @@ class Space(Workspace):
         parts = (
             f"{found.names[j]} {_with_error(found.position[j], np.sqrt(found.covariance[j, j]))}"
             for j in dict.fromkeys(self._pair(list(found.names)))
+            if found.noise[j, j] or np.isnan(found.measured[j])  # or it is taken to be exact
         )
-        return f"This object, denoised: {', '.join(parts)}"
+        return f"This object, denoised: {listed}" if (listed := ", ".join(parts)) else ""
 
     def _export_model(self) -> None:
         self._export("model", partial(model_file, self.bench.runs[self.exported].result))

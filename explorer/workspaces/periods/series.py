@@ -27,7 +27,7 @@ from explorer.progress import Progress
 if TYPE_CHECKING:
     from explorer.methods.periods.model import Model
 
-LEVELS = {"10% false alarm": 0.1, "1%": 0.01, "0.1%": 0.001}
+LEVELS = {"false alarm 10%": 0.1, "1%": 0.01, "0.1%": 0.001}
 _FORMS = {True: "generalised", False: "standard"}
 _remembered = Memo(256 * 2**20)
 
