@@ -30,6 +30,25 @@
   const glyphs = Bokeh.require("models/renderers/glyph_renderer").GlyphRendererView.prototype;
   Object.defineProperty(glyphs, "needs_clip", { get: () => true });
 
+  // A plot that gains a layer would have every plot near it laid out and painted again.
+  const update = plot._update_renderers;
+  const layOut = plot.invalidate_layout;
+  const furniture = (renderers) => [...renderers].flatMap((each) => (each.type === "GlyphRenderer" ? [] : each.id)).join();
+  plot._update_renderers = async function () {
+    if (!this._render_count || furniture(this._compute_renderers()) !== furniture(this.computed_renderers)) return update.call(this);
+    for (const view of (await this._build_renderers()).created) {
+      view.render_to(view.rendering_target() ?? this.self_target);
+      view.r_after_render();
+    }
+    this.onlyLayers = (this.onlyLayers ?? 0) + 1; // for the call that comes straight after
+    setTimeout(() => (this.onlyLayers = 0));
+  };
+  plot.invalidate_layout = function () {
+    if (!this.onlyLayers) return layOut.call(this);
+    this.onlyLayers--;
+    this.request_repaint();
+  };
+
   // Bokeh takes models from the server for its own new ones, and would send each back whole,
   // images and all, with the next event.
   const doc = Bokeh.require("document/document").Document.prototype;

@@ -1,7 +1,7 @@
 """Sending all that one action changes as one message, so that the browser paints once."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Any
 
@@ -19,7 +19,7 @@ def batched(action: Callable[..., object], *values: Any) -> None:
         return
     pending: dict[Action, None] = {}
     # Until the page has loaded Panel discards what it holds, though the browser may need it.
-    with pn.io.hold() if pn.state.loaded else nullcontext():
+    with pn.io.hold() if pn.state.loaded else nullcontext(), _one_census():
         token = _pending.set(pending)
         try:
             action(*values)
@@ -27,6 +27,27 @@ def batched(action: Callable[..., object], *values: Any) -> None:
             _pending.reset(token)
             for last in pending:
                 last()
+
+
+@contextmanager
+def _one_census() -> Iterator[None]:
+    """Bokeh walks through the whole page for each new layer. Have it do so once, at the end.
+
+    Its own `freeze` would walk even when nothing was added, as at each step of a slider.
+    """
+    document = pn.state.curdoc
+    if document is None or not pn.state.loaded or not hasattr(document, "models"):
+        yield
+        return
+    models: Any = document.models
+    asked: list[bool] = []
+    models.recompute = lambda: asked.append(True)
+    try:
+        yield
+    finally:
+        del models.recompute
+        if asked:
+            models.recompute()
 
 
 def still_loading() -> bool:
