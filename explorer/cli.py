@@ -1,6 +1,7 @@
 """The `explorer` command. Each command imports what it needs, so that all start quickly."""
 
 import json
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -281,6 +282,9 @@ def _say(text: str) -> None:
 
 
 def main() -> None:
+    # Idle threads of these libraries spin for a tenth of a second, on cores that the page needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     words = sys.argv[1:]
     if not words or words[0] not in ("app", "describe", "run", "labels", "replay", "-h", "--help"):
         words = ["app", *words]

@@ -116,7 +116,8 @@ class PointPlot:
                 layers["selected"] = _Layer(chosen, drawing)
             return colours, layers
 
-        self._scene.paint(self, work, lambda done: self._apply(*done), self.chart.say)
+        steady = self._small and text in data.columns and data.columns[text].derived
+        self._scene.paint(self, work, lambda done: self._apply(*done), self.chart.say, steady)
 
     def _apply(self, colours: Colouring, layers: dict[str, _Layer]) -> None:
         self.chart.key = colours

@@ -1,6 +1,7 @@
 """The server behind `explorer`, and the start of every session under either command."""
 
 import errno
+import gc
 import html
 import logging
 import secrets
@@ -132,6 +133,7 @@ def serve(source: str | None, home: Path, port: int | None, browser: bool) -> No
     if browser:
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     import_module("explorer.shell.page")  # while the browser starts
+    gc.freeze()  # or each full collection looks through all the libraries, while the page waits
     server.run_until_shutdown()
 
 
