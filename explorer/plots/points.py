@@ -46,6 +46,7 @@ class PointPlot:
         self._scene, self._bench = scene, scene.bench
         self._small = len(self._bench.base) <= MARKERS
         self._drawn = {"all": _Layer((), None), "selected": _Layer((), None)}
+        self._asked: tuple[object, ...] = ()
         self._binned: tuple[object, Bins | None] = (None, None)
         self._mapper = LinearColorMapper(palette=PLAIN.palette, low=-0.5, high=0.5)
         self._hover = HoverTool(tooltips=[("id", "@id")], renderers=[], limit=1, visible=False)
@@ -64,7 +65,7 @@ class PointPlot:
 
     def show(self, places: Places | None, keep_zoom: bool = False) -> None:
         self._scene.drop_paint(self._picker)
-        self.places = places
+        self.places, self._asked = places, ()
         self.entitle()
         if places is None:
             self._scene.drop_paint(self)
@@ -101,6 +102,10 @@ class PointPlot:
         data, text, version = bench.data, bench.colour, bench.version(bench.colour)
         selection = bench.selection.now
         view = None if self._small else self.chart.viewport()
+        # Most changes to the data are to columns that this plot does not show.
+        asked, self._asked = self._asked, (places, own, text, version, view, selection)
+        if asked == self._asked:
+            return
         if view and self._binned[0] != (places, view):
             self._binned = ((places, view), Bins(places.x, places.y, view))
         bins = self._binned[1]

@@ -1,9 +1,11 @@
 """How any thread hands work to a tab, which does it while holding its document's lock."""
 
+import asyncio
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable
+from typing import Any
 
 import panel as pn
 from bokeh.document import Document
@@ -13,6 +15,7 @@ from explorer.plots.batch import batched
 
 # Work passes between the page's thread and others at every click, and each pass can wait this long.
 sys.setswitchinterval(0.001)
+_MOST_TURNS = 20  # of the event loop
 
 
 class Courier:
@@ -36,13 +39,25 @@ class Courier:
         if self._booked.acquire(blocking=False):
             self._document.add_next_tick_callback(self._deliver)
 
-    def _deliver(self) -> None:
+    async def _deliver(self) -> None:
+        session: Any = getattr(self._document.session_context, "session", None)
+        # Bokeh may still be acknowledging the click. Panel would wait 10 ms for the socket.
+        for _ in range(_MOST_TURNS):
+            if not _is_writing(session):
+                break
+            await asyncio.sleep(0)
         self._booked.release()
         with set_curdoc(self._document):
-            session = getattr(self._document.session_context, "session", None)
             if pn.state.loaded or not (session and session.connection_count):
                 batched(self._run_all)
 
     def _run_all(self) -> None:
         for _ in range(len(self._waiting)):
             self._waiting.popleft()()
+
+
+def _is_writing(session: Any) -> bool:
+    sockets = [each._socket for each in session._subscribed_connections] if session else []
+    return any(
+        hasattr(each, "write_lock") and not each.write_lock._block._value for each in sockets
+    )
