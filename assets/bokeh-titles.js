@@ -5,13 +5,15 @@
   const MARGIN = 8;
   const GAP = 7;
   const title = Bokeh.require("models/annotations/title").TitleView.prototype;
-  const size = title._get_size;
+  const { _get_size: size, _paint: paint } = title;
+  const ofPlot = (view) => view.plot_view.model?.title === view.model; // a colour bar has one too
 
   title._get_size = function () {
-    return { width: 0, height: size.call(this).height };
+    return { ...size.call(this), ...(ofPlot(this) && { width: 0 }) };
   };
 
   title._paint = function (ctx) {
+    if (!ofPlot(this)) return paint.call(this, ctx);
     const { frame, model } = this.plot_view;
     const tools = model.toolbar_location ? model.toolbar.tools.filter((tool) => tool.visible).length : 0;
     const end = frame.bbox.right - TOOL * tools;

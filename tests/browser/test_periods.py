@@ -37,7 +37,7 @@ def test_periods_are_found_checked_and_corrected(app, folder, tmp_path):
     tab.go("Periods")
     folds_on(tab, 0.55)
     assert tab.drawn("Periodogram", "peaks")["x"][0] == pytest.approx(2 * np.pi / 0.55, 1e-3)
-    assert "1% " in tab.drawn("Periodogram", "names")["text"]
+    assert "false alarm 10%, 1%" in tab.drawn("Periodogram", "names")["text"][1]
 
     tab.button("Subtract").click()
     folds_on(tab, 0.13)
