@@ -93,3 +93,16 @@ def test_comoving_distances_equal_astropys():
     expected = Planck18.comoving_distance(redshifts).value
     assert positions.comoving_distance(redshifts) == pytest.approx(expected, rel=1e-4)
     assert np.isnan(positions.comoving_distance(np.array([-1, 0, np.nan]))).all()
+
+
+@pytest.mark.parametrize("width", [1, 3, 12])
+def test_ward_in_pieces_agrees_with_scipy_and_ends_on_ties(width, monkeypatch):
+    monkeypatch.setattr("explorer.methods.trees.ward._CELLS_AT_ONCE", 20_000)
+    points = np.random.default_rng(width).lognormal(size=(1300, width)) + 1e6
+    metric = Metric.fit(points, "euclidean")
+    heights = linkage(points - 1e6, "ward")[:, 2]
+    np.testing.assert_allclose(grow(points, metric, "ward").heights, heights, rtol=1e-6)
+    # However ties are broken, the merges add up to the whole variance.
+    tied = points.round()
+    added = np.square(grow(tied, metric, "ward").heights).sum() / 2
+    assert added == pytest.approx(np.square(tied - tied.mean(axis=0)).sum())

@@ -61,6 +61,13 @@ def grow(
         edges, lengths = edges.take(order, axis=0).astype(np.int32, copy=False), lengths[order]
         return Tree.of(spanning.merges(edges), _degrees(lengths) if on_sphere else lengths, edges)
 
+    if way == "vectors" and linkage == "ward":
+        from explorer.methods.trees import spanning, ward
+
+        edges, heights = ward.ward(points, progress)
+        order = np.argsort(heights, kind="stable")
+        return Tree.of(spanning.merges(edges[order]), heights[order])
+
     import fastcluster
 
     if way == "vectors":
