@@ -83,6 +83,11 @@ def u_matrix(prototypes: np.ndarray, match: Matcher = nearest) -> np.ndarray:
     """(size, size) mean distance from each prototype to those that share a side with it."""
     size = round(np.sqrt(len(prototypes)))
     grid, answer = prototypes.reshape(size, size, -1), np.empty((size, size))
+    if match is nearest:  # nothing is posed, so all the pairs are measured at once
+        sides = np.full((4, size, size), np.nan)
+        sides[0, 1:] = sides[1, :-1] = np.linalg.norm(np.diff(grid, axis=0), axis=2)
+        sides[2, :, 1:] = sides[3, :, :-1] = np.linalg.norm(np.diff(grid, axis=1), axis=2)
+        return np.nanmean(sides, axis=0)
     for x, y in np.ndindex(size, size):
         around = [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)]
         others = np.array([grid[at] for at in around if min(at) >= 0 and max(at) < size])
