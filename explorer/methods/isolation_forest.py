@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from explorer.methods.scorers import Scorer
+from explorer.methods.threads import in_blocks
 from explorer.progress import Progress, silent
 
 _ROWS_AT_ONCE = 64  # their walks are independent, so the processor overlaps them
@@ -74,10 +75,11 @@ def score(values: np.ndarray, forest: Forest, progress: Progress = silent) -> np
     total = np.zeros(len(values))
     trees = forest.features, forest.thresholds, forest.gaps_right, forest.lengths
     step = min(_BLOCK_ROWS, max(_ROWS_AT_ONCE, _BLOCK_CELLS // values.shape[1]))
-    for start in range(0, len(values), step):
-        progress(start / len(values), "Scoring")
-        block = values[start : start + step].astype(float, order="C")
-        _walk(block, *trees, total[start : start + step])
+
+    def walk(start: int, end: int) -> None:
+        _walk(values[start:end].astype(float, order="C"), *trees, total[start:end])
+
+    in_blocks(walk, len(values), step, progress, "Scoring")
     total /= -len(forest.lengths) * average_path(forest.sample_size)
     return np.exp2(total, out=total)
 

@@ -1,14 +1,12 @@
 """Exact minimum spanning trees, in memory that grows only as the number of points."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from numba import njit
 
 from explorer.methods.distances import Metric
+from explorer.methods.threads import in_blocks
 from explorer.methods.trees import kdtree
-from explorer.progress import Progress, silent
+from explorer.progress import Progress, silent, stage
 
 _NEIGHBOURS = 5
 _POINTS_AT_ONCE = 16_384
@@ -59,16 +57,10 @@ def _neighbours(tree: kdtree.KdTree, progress: Progress) -> tuple[np.ndarray, np
     near = np.zeros((size, min(_NEIGHBOURS, size - 1)), np.int32)
     squares = np.empty(near.shape)
 
-    def search(start: int) -> int:
-        kdtree.neighbours(tree, start, min(size, start + _POINTS_AT_ONCE), near, squares)
-        return start
+    def search(start: int, end: int) -> None:
+        kdtree.neighbours(tree, start, end, near, squares)
 
-    pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
-    try:
-        for start in pool.map(search, range(0, size, _POINTS_AT_ONCE)):
-            progress(0.5 * start / size, "Finding neighbours")
-    finally:
-        pool.shutdown(cancel_futures=True)
+    in_blocks(search, size, _POINTS_AT_ONCE, stage(progress, 0, 0.5), "Finding neighbours")
     return near, squares
 
 

@@ -1,0 +1,26 @@
+"""Sharing a long loop among the processor's cores."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from explorer.progress import Progress
+
+_MOST_THREADS = 8
+
+
+def in_blocks(
+    work: Callable[[int, int], object], size: int, step: int, progress: Progress, message: str
+) -> None:
+    """Call `work(start, end)` for each block of rows. It gains only if it lets go of the GIL."""
+
+    def one(start: int) -> int:
+        work(start, min(start + step, size))
+        return start
+
+    pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
+    try:
+        for start in (pool.map if size > step else map)(one, range(0, size, step)):
+            progress(start / size, message)
+    finally:
+        pool.shutdown(cancel_futures=True)
