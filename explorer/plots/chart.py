@@ -26,6 +26,7 @@ from bokeh.plotting import figure
 
 from explorer.plots.batch import batched
 from explorer.plots.colours import PLAIN, Colouring
+from explorer.plots.layers import changes, gathered, refill
 from explorer.plots.raster import Raster, Viewport
 from explorer.plots.spans import Span, extent
 
@@ -130,7 +131,7 @@ class Chart:
             self.layers[layer] = renderer
         else:
             refill(renderer.data_source, columns)
-            renderer.glyph.update(**_changes(renderer.glyph, fixed))
+            renderer.glyph.update(**changes(renderer.glyph, fixed))
             renderer.visible = True
         self._list(renderer, legend)
         return renderer
@@ -187,8 +188,8 @@ class Chart:
     ) -> None:
         """Frame what these layers hold, or all that are visible."""
         shown = [self.layers[name] for name in layers or self.layers if self.layers[name].visible]
-        x = extent(_gathered(shown, _X_FIELDS), flip_x, self._logs[0])
-        y = extent(_gathered(shown, _Y_FIELDS), flip_y, self._logs[1])
+        x = extent(gathered(shown, _X_FIELDS), flip_x, self._logs[0])
+        y = extent(gathered(shown, _Y_FIELDS), flip_y, self._logs[1])
         self.frame(x, y, keep_zoom)
 
     @property
@@ -275,36 +276,3 @@ class Chart:
         self.legend.update(glyph_height=14, label_text_font_size="11px", border_line_color=None)
         self.legend.update(background_fill_color=None, stylesheets=[_LEGEND])
         plot.add_layout(self.legend)
-
-
-def _gathered(layers: list[GlyphRenderer], fields: tuple[str, ...]) -> np.ndarray:
-    columns = [layer.data_source.data.get(name, []) for layer in layers for name in fields]
-    pieces = [piece for each in columns for piece in (each if isinstance(each, list) else [each])]
-    return np.hstack([np.empty(0), *pieces])
-
-
-def refill(source: ColumnDataSource, columns: dict[str, Any]) -> None:
-    """Send only the columns that differ: a new frame of a map leaves its ids where they are."""
-    old = source.data
-    if old.keys() != columns.keys() or any(len(old[k]) != len(v) for k, v in columns.items()):
-        source.data = columns
-    elif changed := {k: v for k, v in columns.items() if not _same(old[k], v)}:
-        old.update(changed)
-
-
-def _same(old: Any, new: Any) -> bool:
-    if not (isinstance(old, np.ndarray) and isinstance(new, np.ndarray)):
-        return False
-    return np.array_equal(old, new, equal_nan=old.dtype.kind == new.dtype.kind == "f")
-
-
-def _changes(glyph: Any, given: dict[str, Any]) -> dict[str, Any]:
-    known = glyph.properties()
-    shorthand = {
-        f"{part}_{name}": given[name]
-        for name in ("color", "alpha")
-        for part in ("fill", "line", "text")
-        if name in given
-    }
-    wanted = {**shorthand, **given}.items()
-    return {name: new for name, new in wanted if name in known and getattr(glyph, name) != new}

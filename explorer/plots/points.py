@@ -7,8 +7,9 @@ import numpy as np
 from bokeh.models import HoverTool, LinearColorMapper
 
 from explorer.data.dataset import Dataset
-from explorer.plots.chart import Chart, refill
+from explorer.plots.chart import Chart
 from explorer.plots.colours import CURRENT, GREY, PLAIN, Colouring, colouring
+from explorer.plots.layers import refill
 from explorer.plots.picking import Picker
 from explorer.plots.places import Places
 from explorer.plots.raster import Bins, Raster, Viewport, shade_points
