@@ -49,6 +49,22 @@ def next_object(run: Session, demo: str, plot: str, layer: str) -> float:
         return latency(tab, plot, layer, lambda step: tab.page.keyboard.press(str(step % 6)))
 
 
+def switch(run: Session) -> float:
+    """From a click on Fit to its last plot, on a server that has opened it for another tab."""
+    times = []
+    with run.app(demo="pantheon", workspace="fit") as tab:
+        tab.drawn("Error against λ", "lasso held out")
+        for _ in range(5):
+            tab.page.goto(f"{tab.server.link}&demo=pantheon")
+            tab.drawn("Map", "all")
+            tab.settle()
+            began = time.perf_counter()
+            tab.go("Fit")
+            tab.drawn("Error against λ", "lasso held out")
+            times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
 def start_up(run: Session, start: Callable[[], Server]) -> float:
     """From the command to a painted map, leaving out a first start that fills the caches."""
     times = []
@@ -68,11 +84,13 @@ def measure() -> list[Figure]:
         table = next_object(run, "ztf", "Features", "bars")
         with run.app(catalogue(Path(folder), 1_000_000)) as tab:
             lassoed = lasso(tab)
+        switched = switch(run)
         ours = start_up(run, lambda: Server(folder))
         peer = start_up(run, lambda: peer_server("minimal_panel"))
         return [
             run.figure("Key press to next object, SpeX", spectra, 2),
             run.figure("Key press to next object, ZTF", table, 2),
             run.figure("Lasso on 1,000,000 rows to linked view", lassoed, 3),
+            Figure("Opening Fit, with six plots", switched, run.slider, "bare Bokeh slider"),
             Figure("Command to painted map", ours, peer, "minimal Panel app", at_most=1.5),
         ]
