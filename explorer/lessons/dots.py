@@ -7,8 +7,9 @@ import numpy as np
 from bokeh.models import LinearColorMapper
 
 from explorer.analyses.base import Result
-from explorer.plots.chart import Chart, refill
+from explorer.plots.chart import Chart
 from explorer.plots.colours import CATEGORIES, RAMP
+from explorer.plots.layers import refill
 
 NO_POINTS = np.empty((0, 2))
 

@@ -14,8 +14,9 @@ from explorer.data.demos import load_demo
 from explorer.lessons.base import Figure, Handover, Lesson, Outcome, Try
 from explorer.lessons.samples import tabulated
 from explorer.methods.positions import comoving_distance
-from explorer.plots.chart import Chart, refill
+from explorer.plots.chart import Chart
 from explorer.plots.colours import BLUE, CATEGORIES, CURRENT, GREY, ORANGE
+from explorer.plots.layers import refill
 from explorer.plots.layout import column, row
 from explorer.plots.scene import Scene
 from explorer.progress import Progress, silent

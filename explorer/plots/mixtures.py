@@ -8,8 +8,9 @@ import numpy as np
 from bokeh.models import LinearColorMapper
 
 from explorer.methods.mixtures.model import Mixture, ellipses
-from explorer.plots.chart import Chart, refill
+from explorer.plots.chart import Chart
 from explorer.plots.colours import BLUE, CATEGORIES, CURRENT, GREY, category_colour
+from explorer.plots.layers import refill
 from explorer.plots.spans import extent
 
 MOST_SAMPLED = 2000
