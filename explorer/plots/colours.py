@@ -22,6 +22,7 @@ CURRENT = "#f0284b"
 # Viridis without its ends, which vanish on one background or the other.
 RAMP = tuple(Viridis256[index] for index in np.linspace(28, 244, 255).astype(int))
 
+_FEW = 20_000
 _SAMPLE = 200_000
 _REMEMBERED = 4
 _LOCK = threading.Lock()
@@ -67,6 +68,11 @@ def colouring(data: Dataset, text: str | None, version: object) -> Colouring:
             if len(known) > _REMEMBERED:
                 del known[next(iter(known))]
         return known[version]
+
+
+def is_instant(data: Dataset, text: str | None) -> bool:
+    """Whether `colouring` has nothing to load, measure or evaluate, and few objects."""
+    return len(data) <= _FEW and text in data.columns and data.columns[text].derived
 
 
 def colours_of(values: np.ndarray, title: str, categorical: bool = False) -> Colouring:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from explorer.data.expressions import evaluate
-from explorer.plots.colours import GREY, PLAIN, RAMP, Colouring, colouring
+from explorer.plots.colours import GREY, PLAIN, RAMP, Colouring, colouring, is_instant
 from explorer.plots.part import Part, script
 from explorer.plots.scene import Scene
 
@@ -24,7 +24,8 @@ class Legend(Part):
     def _update(self) -> None:
         bench = self._scene.bench
         data, text, version = bench.data, bench.colour, bench.version(bench.colour)
-        self._scene.paint(self, lambda: colouring(data, text, version), self._show)
+        steady = is_instant(data, text)
+        self._scene.paint(self, lambda: colouring(data, text, version), self._show, steady=steady)
 
     def _show(self, colours: Colouring) -> None:
         self._colours = colours

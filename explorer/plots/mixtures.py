@@ -25,7 +25,7 @@ class MixturePlot:
         style = {"fill_color": {"field": "code", "transform": mapper}, "line_color": None}
         self._sample = self.chart.draw("sample", "scatter", x=[], y=[], **style)
         self._sample.data_source.data["code"] = []
-        self._sample.glyph.update(marker="square", size=2.5, fill_alpha=0.6)
+        self._sample.glyph.update(size=2.8, fill_alpha=0.6)
 
     def __panel__(self) -> Any:
         return self.chart.pane

@@ -8,7 +8,7 @@ from bokeh.models import HoverTool, LinearColorMapper
 
 from explorer.data.dataset import Dataset
 from explorer.plots.chart import Chart
-from explorer.plots.colours import CURRENT, GREY, PLAIN, Colouring, colouring
+from explorer.plots.colours import CURRENT, GREY, PLAIN, Colouring, colouring, is_instant
 from explorer.plots.layers import refill
 from explorer.plots.picking import Picker
 from explorer.plots.places import Places
@@ -122,7 +122,7 @@ class PointPlot:
                 layers["selected"] = _Layer(chosen, drawing)
             return colours, layers
 
-        steady = self._small and text in data.columns and data.columns[text].derived
+        steady = self._small and is_instant(data, text)
         self._scene.paint(self, work, lambda done: self._apply(*done), self.chart.say, steady)
 
     def _apply(self, colours: Colouring, layers: dict[str, _Layer]) -> None:
