@@ -72,7 +72,8 @@ def colouring(data: Dataset, text: str | None, version: object) -> Colouring:
 
 def is_instant(data: Dataset, text: str | None) -> bool:
     """Whether `colouring` has nothing to load, measure or evaluate, and few objects."""
-    return len(data) <= _FEW and text in data.columns and data.columns[text].derived
+    column = data.columns.get(text or "")
+    return len(data) <= _FEW and column is not None and column.derived
 
 
 def colours_of(values: np.ndarray, title: str, categorical: bool = False) -> Colouring:
