@@ -138,8 +138,23 @@ function makers(h, focused) {
     select,
     free: select,
     switch: (spec, send) => {
-      const input = h("input", { type: "checkbox", disabled: spec.disabled, onchange: () => send(input.checked) });
-      return { nodes: [h("label", {}, input, spec.label)], show: (value) => (input.checked = value) };
+      const input = h("input", { type: "checkbox", disabled: spec.disabled });
+      let held = null;
+      let latest;
+      const show = (value) => {
+        latest = value;
+        if (held === null) input.checked = value;
+      };
+      // The answer to an earlier click must not undo this one.
+      input.onchange = () => {
+        send(input.checked);
+        clearTimeout(held);
+        held = setTimeout(() => {
+          held = null;
+          show(latest);
+        }, QUIET_MS);
+      };
+      return { nodes: [h("label", {}, input, spec.label)], show };
     },
     slider: (spec, send) => {
       const { input, number, show } = track(spec, send);

@@ -77,6 +77,7 @@ def test_detectors_are_compared_and_their_agreement_is_scored_at_once(tab):
     expect(tab.text("24 of 400 labelled, 1 scored 4 or 5")).to_be_visible()
     expect(tab.text("Score the 24 unlabelled on this page")).to_be_visible()
     tab.button("All selected").click()
+    expect(tab.button("All selected")).to_have_attribute("aria-pressed", "true")
     tab.field("Replace earlier labels").check()
     expect(tab.text(f"Score the {len(chosen)} selected")).to_be_visible()
     tab.button("4", "#controls").click()
