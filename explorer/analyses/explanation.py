@@ -16,6 +16,7 @@ from explorer.methods.scorers import Scorer
 
 NEIGHBOURS = 3
 MOST_DRIVERS = 4
+AT_REST = " at rest"  # ends the name of a window of rest wavelengths
 _WINDOWS = 40  # of a spectrum
 _PATCHES = 8  # along the side of a cutout
 _MOST_PROBED = 100  # columns; of more, those that differ most from the neighbours'
@@ -164,7 +165,7 @@ def _driver(
         values = np.ma.masked_invalid(block).mean(axis=1)
         if pixels.wavelength is not None:
             name = "{:,.0f}–{:,.0f} Å".format(*pixels.wavelength[kept[[0, -1]]])
-            name += " at rest" * pixels.rest_frame
+            name += AT_REST * pixels.rest_frame
         else:
             y, x = np.unravel_index(kept, pixels.shape or ())
             name = f"x {x.min()}–{x.max()}, y {y.min()}–{y.max()}"

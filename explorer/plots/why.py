@@ -2,7 +2,7 @@
 
 import math
 
-from explorer.analyses.explanation import Driver
+from explorer.analyses.explanation import AT_REST, Driver
 from explorer.plots.batch import unhurried
 from explorer.plots.grid import Grid
 from explorer.plots.layout import stack
@@ -29,7 +29,8 @@ def in_words(driver: Driver) -> str:
 
 
 def _cells(driver: Driver) -> tuple[str, ...]:
-    return shortened(driver.name), brief(driver.value), brief(driver.usual), f"{driver.share:.0%}"
+    name = shortened(driver.name.removesuffix(AT_REST))  # the heading says that
+    return name, brief(driver.value), brief(driver.usual), f"{driver.share:.0%}"
 
 
 class WhyOdd:
@@ -58,8 +59,9 @@ class WhyOdd:
         self.view.visible = oddness.ready
         self._words.show(Line("Why it is odd", "heading"), Line(self._sentence(account), "quiet"))
         drivers = account.explanation.drivers if account else ()
+        frame = AT_REST * any(driver.name.endswith(AT_REST) for driver in drivers)
         self._causes.show(
-            ["cause", "value", "usual", "share"],
+            [f"cause{frame}", "value", "usual", "share"],
             map(_cells, drivers),
             hints=[in_words(driver) for driver in drivers],
             empty="Nothing sets it apart from its neighbours." if account else "",
