@@ -8,7 +8,7 @@ MAX_FILE_BYTES = 8 * 2**30  # of a table that is read whole; Parquet is not
 MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_COLUMNS = 10_000
 MAX_ROWS = 200_000_000
-WORKING_BYTES = 40  # that the hungriest analyses need for each feature of each object
+WORKING_BYTES = 48  # that the hungriest analyses need for each feature of each object
 
 
 def check_bytes(name: str, size: int, limit: int, verb: str = "is") -> None:

@@ -152,7 +152,7 @@ def test_more_features_than_memory_holds_are_refused_before_any_is_read(monkeypa
 
     names = [f"wide{j}" for j in range(50)]
     data = table(X).with_columns({name: Column(unread, numeric=True) for name in names}, "wide")
-    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=200 * 40 * 3))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=200 * 48 * 3))
     with pytest.raises(InputError, match=r"50 features of the 200 objects.*at most 3 of them"):
         prepare(data, names)
     assert prepare(data).values.shape == (200, 3)
