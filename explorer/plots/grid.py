@@ -46,14 +46,15 @@ class Grid(Part):
     ) -> None:
         """`sort` is a column and whether it descends; `hints` are tooltips, one for each row."""
         self._keys, self._header = list(keys), list(header)
+        cells = [[as_text(value) for value in row] for row in rows]
         self.draw(
             label=self._label,
             header=self._header,
-            rows=[[as_text(value) for value in row] for row in rows],
+            rows=cells,
             keys=[str(key) for key in self._keys],
             sort=list(sort) if sort else None,
             hints=list(hints),
-            empty=empty,
+            empty="" if cells else empty,
             pickable=self._on_pick is not None,
             sortable=self._on_sort is not None,
         )

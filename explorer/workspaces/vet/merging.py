@@ -104,8 +104,10 @@ class Merging(Mode):
 
     def _keep(self) -> None:
         marks, row = self.bench.marks, self.bench.current
-        if self._found and (mine := self._found.own[row]).score != marks.labels[row].score:
-            marks.put([row], mine.score, mine.tags, mine.note)  # a colleague had scored it since
+        if self._found:
+            mine, standing = self._found.own[row], marks.store.get(row)
+            if standing is None or standing.score != mine.score:  # a colleague has changed it since
+                marks.put([row], mine.score, mine.tags, mine.note)
         self._kept.add(row)
         self._compare()
         self.step(0)
