@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = int(os.environ.get("EXPLORER_TEST_PATIENCE", "90"))  # seconds
+PATIENCE = int(os.environ.get("EXPLORER_TEST_PATIENCE", "180"))  # seconds; a first run compiles
 expect.set_options(timeout=PATIENCE * 1000)
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
@@ -173,9 +173,17 @@ class Tab:
         deadline = time.monotonic() + PATIENCE
         while not (answer := condition()):
             assert not self.faults, self.faults
-            assert time.monotonic() < deadline, "waited in vain"
+            assert time.monotonic() < deadline, f"waited in vain. {self._said()}"
             self.page.wait_for_timeout(50)
         return answer
+
+    def _said(self):
+        """What the status bar, the alerts and the plots say."""
+        return self.page.locator(
+            ":is(footer p, [role=alert], [data-message]):visible"
+        ).evaluate_all(
+            "(all) => all.map((el) => el.dataset.message ?? el.textContent).filter(Boolean)"
+        )
 
     def on_screen(self, plot, points, in_data=False):
         """Page coordinates of points given as fractions of the frame, or in the data's units."""

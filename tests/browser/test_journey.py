@@ -6,13 +6,19 @@ import numpy as np
 from matplotlib.path import Path as Polygon
 
 import explorer
+from explorer.analyses.neighbours import nearest
 from tests.browser.harness import Server, expect
 
 
-def finished_map(tab):
-    """The map opens on a rough frame, and is judged only once its points have stopped moving."""
-    tab.until(lambda: "trustworthiness" in tab.title("Map"))
-    return tab.drawn("Map", "all")
+def finished_map(tab, demo="spex", method="pca", column="c1"):
+    """A map shows rough frames first. The last is what a script gives."""
+    x = np.sort(explorer.run(method, f"demo:{demo}").columns[column])
+
+    def final(drawn):
+        shown = np.sort(np.array(drawn["x"], float))
+        return len(shown) == len(x) and np.allclose(shown, x, atol=1e-4, equal_nan=True)
+
+    return tab.drawn("Map", "all", final)
 
 
 def test_a_lasso_shows_the_same_objects_everywhere_and_outlives_a_zoom(app):
@@ -51,7 +57,7 @@ def test_clicking_a_point_shows_its_spectrum_and_neighbours(app):
     tab.tap("Map", drawn["x"][lonely], y[lonely])
 
     expect(tab.field("Object")).to_have_value(drawn["id"][lonely])
-    spectrum = explorer.open("demo:spex").spectrum(drawn["id"][lonely])
+    spectrum = (data := explorer.open("demo:spex")).spectrum(drawn["id"][lonely])
     flux = np.nansum(spectrum.flux if spectrum.mask is None else spectrum.flux[~spectrum.mask])
     tab.drawn(
         "Spectrum", "flux", lambda c: np.isclose(np.nansum(np.array(c["y"], float)), flux, 1e-5, 0)
@@ -59,8 +65,9 @@ def test_clicking_a_point_shows_its_spectrum_and_neighbours(app):
     assert tab.layer("Spectrum", "error")
     expect(tab.page.get_by_role("link", name="SIMBAD")).to_be_visible()
 
-    tab.settle()
-    neighbour = tab.cells("Nearest neighbours")[0]
+    rows, _ = nearest(data, None, None, list(data.ids).index(drawn["id"][lonely]), 1)
+    neighbour = data.ids[rows[0]]
+    tab.until(lambda: tab.cells("Nearest neighbours")[:1] == [neighbour])
     tab.text(neighbour, "#inspector").click()
     expect(tab.field("Object")).to_have_value(neighbour)
 
@@ -68,16 +75,9 @@ def test_clicking_a_point_shows_its_spectrum_and_neighbours(app):
 def test_tsne_settles_in_frames_can_be_cancelled_and_remembers(app):
     tab = app(demo="miuscat")
     tab.drawn("Map", "all")
-    tab.page.evaluate("""() => {
-      window.frames_seen = 0;
-      const source = plotView("Map").model.renderers.find((r) => r.name === "all").data_source;
-      source.properties.data.change.connect(() => frames_seen++);
-    }""")
     tab.button("t-SNE").click()
-    expect(tab.text("Trustworthiness")).to_be_visible()
-    assert tab.page.evaluate("frames_seen") > 2
-    tab.settle()
-    first = tab.layer("Map", "all")["x"]
+    first = finished_map(tab, "miuscat", "tsne", "x")["x"]
+    tab.until(lambda: "trustworthiness 0.9" in tab.title("Map"))
 
     tab.type("Perplexity value", 5)
     tab.drawn("Map", "all", lambda columns: columns["x"] != first)
@@ -88,7 +88,10 @@ def test_tsne_settles_in_frames_can_be_cancelled_and_remembers(app):
 
     tab.choose("Data", "SDSS galaxies")
     expect(tab.text("10,000 objects")).to_be_visible()
+    frame = finished_map(tab, "sdss")["x"]
     tab.button("t-SNE").click()
+    for _ in range(3):  # a busy page skips frames, so only a long run is sure to show several
+        frame = tab.drawn("Map", "all", lambda columns, last=frame: columns["x"] != last)["x"]
     expect(tab.text("t-SNE", "footer")).to_be_visible()
     tab.button("Cancel").click()
     expect(tab.plot("Map")).to_have_attribute("data-message", "Cancelled.")

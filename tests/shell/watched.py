@@ -11,8 +11,9 @@ import weakref
 from tests.browser.harness import PATIENCE, Server
 from tests.support import ROOT
 
-# Bokeh's defaults would keep a closed tab for half a minute.
-PROMPT = ["--unused-session-lifetime", 2000, "--check-unused-sessions", 250]
+# Bokeh's defaults would keep a closed tab for half a minute. A page that is sent has as long to
+# connect, which takes seconds when ten arrive together on a busy machine.
+PROMPT = ["--unused-session-lifetime", 10_000, "--check-unused-sessions", 250]
 
 
 class Watched(Server):
