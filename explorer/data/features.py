@@ -23,7 +23,7 @@ PIXELS = "pixels"
 DOUBLE_CELLS = 20_000_000  # more scaled values than this are kept as float32
 _MEMO_BYTES = 512 * 2**20
 _MEMO_ENTRIES = 4
-_TRIED = 1000  # columns, and rows of each, when looking for some that vary
+_TRIED = 1000  # columns, and first rows of each, when looking for some that vary
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,8 +112,14 @@ def worth_plotting(data: Dataset) -> list[str]:
         return names
     aside = {roles.id, *names, *roles.errors.values(), *roles.inverse_variances.values()}
     others = [name for name, each in data.columns.items() if each.numeric and name not in aside]
-    some = data.take(np.arange(min(len(data), _TRIED)))
-    varied = [name for name in others[:_TRIED] if not why_useless(some.column(name) * 1.0)]
+    first = data.take(np.arange(min(len(data), _TRIED)))
+
+    def varies(name: str) -> bool:
+        """The first rows usually settle it, and are cheap to read; not so in a sorted table."""
+        parts = first.columns[name], data.columns[name]
+        return any(not why_useless(part.peek() * 1.0) for part in parts)
+
+    varied = filter(varies, others[:_TRIED])
     return names + sorted(varied, key=lambda n: (n != roles.redshift, not is_measurement_name(n)))
 
 
@@ -163,7 +169,7 @@ def _from_columns(
     data: Dataset, names: tuple[str, ...], read: list[str], scaling: str, progress: Progress
 ) -> Features:
     if len(data) == 1:
-        raise InputError(f"{data.name} has only one object to compare.")
+        raise _alone(data)
     check_memory(data.name, len(data), len(names))
     # Unscaled values keep their offsets, which float32 would round away.
     small = len(data) * len(names) <= DOUBLE_CELLS or scaling == "none"
@@ -213,8 +219,7 @@ def _from_pixels(data: Dataset, pixels: Pixels, scaling: str, progress: Progress
     low = np.fmin.reduce(values, axis=0, initial=np.inf)
     high = np.fmax.reduce(values, axis=0, initial=-np.inf)
     if len(values) == 1:
-        aside = [note for note in notes if note.startswith("Set aside")]
-        raise InputError(" ".join([f"{data.name} has only one object to compare.", *aside]))
+        raise _alone(data, *(note for note in notes if note.startswith("Set aside")))
     if not np.any(high > low):
         raise InputError(f"The pixels of {data.name} do not vary from object to object.")
     # Unscaled, a constant pixel does no harm, and a cutout keeps its shape.
@@ -242,6 +247,10 @@ def _from_pixels(data: Dataset, pixels: Pixels, scaling: str, progress: Progress
         notes=tuple(notes),
         _error_of=lambda j: None if pixels.errors is None else pixels.errors[used, j],
     )
+
+
+def _alone(data: Dataset, *reasons: str) -> InputError:
+    return InputError(" ".join([f"{data.name} has only one object to compare.", *reasons]))
 
 
 def why_useless(column: np.ndarray) -> str:
