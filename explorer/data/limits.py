@@ -27,12 +27,14 @@ def check_shape(name: str, rows: int, columns: int) -> None:
 
 
 def check_memory(name: str, objects: int, features: int) -> None:
-    need, memory = objects * features * WORKING_BYTES, psutil.virtual_memory().total
+    need = objects * features * WORKING_BYTES
+    # What this process holds already, such as the columns, is part of that need.
+    memory = psutil.virtual_memory().available + psutil.Process().memory_info().rss
     if need > memory:
         most = memory // (objects * WORKING_BYTES)
         fewer = f"Choose at most {most:,} of them, analyse" if most else "Analyse"
         raise InputError(
             f"{features:,} features of the {objects:,} objects of {name} need about"
-            f" {need / 1e9:,.0f} GB of memory, and this machine has {memory / 1e9:,.0f} GB."
+            f" {need / 1e9:,.1f} GB of memory, and {memory / 1e9:,.1f} GB is free for them."
             f" {fewer} a selection, or run it on Dask."
         )

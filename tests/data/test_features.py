@@ -2,10 +2,12 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
+import explorer
 from explorer import InputError
 from explorer.data import features as module
 from explorer.data.columns import Column
@@ -152,7 +154,17 @@ def test_more_features_than_memory_holds_are_refused_before_any_is_read(monkeypa
 
     names = [f"wide{j}" for j in range(50)]
     data = table(X).with_columns({name: Column(unread, numeric=True) for name in names}, "wide")
-    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=200 * 48 * 3))
+    busy = SimpleNamespace(total=64e9, available=200 * 48 * 2)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: busy)
+    monkeypatch.setattr("psutil.Process.memory_info", lambda _: SimpleNamespace(rss=200 * 48))
     with pytest.raises(InputError, match=r"50 features of the 200 objects.*at most 3 of them"):
         prepare(data, names)
     assert prepare(data).values.shape == (200, 3)
+
+
+def test_a_column_that_varies_only_late_in_a_sorted_table_is_worth_plotting():
+    late = np.repeat([1, 2], [3000, 10])
+    frame = pd.DataFrame({"v": np.linspace(0, 1, 3010), "field_id": late, "flag": 0})
+    data = explorer.open(frame)
+    assert data.roles.features == ("v",)
+    assert module.worth_plotting(data) == ["v", "field_id"]
