@@ -36,7 +36,7 @@ def _one_census() -> Iterator[None]:
     Its own `freeze` would walk even when nothing was added, as at each step of a slider.
     """
     document = pn.state.curdoc
-    if document is None or not pn.state.loaded or not hasattr(document, "models"):
+    if document is None or not pn.state.loaded:
         yield
         return
     models: Any = document.models
