@@ -14,6 +14,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.features import Features
 from explorer.data.memo import Memo
 from explorer.data.phrases import counted, listing
+from explorer.data.units import MEAN_SQUARE, REDUCED_CHI2
 from explorer.errors import InputError
 from explorer.methods import pca, weighted_pca
 from explorer.methods.weighting import Measured, fitting_rows, some_rows, wildness_weights
@@ -42,7 +43,7 @@ class Basis:
 
     @property
     def error_unit(self) -> str:
-        return "mean square" if self.measured.errors is None else "reduced χ²"
+        return MEAN_SQUARE if self.measured.errors is None else REDUCED_CHI2
 
     def influence(self) -> np.ndarray:
         """`weights`, lowered too for noisy objects that have no errors to say so."""

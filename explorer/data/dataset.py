@@ -14,6 +14,7 @@ import pandas as pd
 from explorer.data.columns import Column, Masking, Roles
 from explorer.data.limit_flags import sides_of
 from explorer.data.objects import Attachment, LightCurve, Spectrum
+from explorer.data.units import readable
 from explorer.errors import InputError
 
 Kind = Literal["table", "spectra", "light_curves", "images"]
@@ -148,7 +149,7 @@ class Dataset:
     def title(self, name: str) -> str:
         """A column or expression as an axis names it, with its unit."""
         unit = self.columns[name].unit if name in self.columns else ""
-        return f"{name} [{unit}]" if unit else name
+        return f"{name} [{readable(unit)}]" if unit else name
 
     @cached_property
     def table(self) -> pd.DataFrame:

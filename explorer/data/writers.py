@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from explorer.data.units import MEASURES
 from explorer.errors import InputError
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
@@ -134,10 +135,13 @@ def write_fits(table: Export, stream: BinaryIO) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", fits.verify.VerifyWarning)  # of names such as tsne.x
         hdu = fits.table_to_hdu(Table(columns, names=names, copy=False), character_as_bytes=True)
-    for column, name in zip(hdu.columns, table.columns, strict=True):
-        column.unit = _fits_unit(table.units.get(name))
-    for number, name in enumerate(table.columns, start=1):
-        if description := table.descriptions.get(name):
+    for number, (column, name) in enumerate(zip(hdu.columns, table.columns, strict=True), start=1):
+        unit, description = table.units.get(name), table.descriptions.get(name, "")
+        if unit in MEASURES:  # as a unit, it would draw a warning from every reader
+            description = f"{description} [{unit}]".lstrip().replace("χ²", "chi2")
+        else:
+            column.unit = _fits_unit(unit)
+        if description:
             hdu.header[f"TCOMM{number}"] = _ascii(description)
     if table.meta:
         hdu.header["EXPLORER"] = json.dumps(table.meta)

@@ -7,6 +7,7 @@ import numpy as np
 import param
 
 from explorer.data.objects import LightCurve
+from explorer.data.units import readable
 from explorer.plots.chart import Chart
 from explorer.plots.colours import BLUE, CATEGORIES, CURRENT, GREEN, ORANGE, PINK, RED
 from explorer.plots.controls import Control, Item
@@ -94,7 +95,13 @@ class LightCurvePlot(param.Parameterized):
         self._draw_bands(curve, x)
         self._draw_model(curve, model if period else None)
         sample = f"{len(x):,} of {total:,} points" if len(x) < total else ""
-        what = "magnitude" if curve.magnitudes else f"flux [{curve.unit}]" if curve.unit else "flux"
+        what = (
+            "magnitude"
+            if curve.magnitudes
+            else f"flux [{readable(curve.unit)}]"
+            if curve.unit
+            else "flux"
+        )
         chart.say("")
         chart.label(
             " · ".join(

@@ -6,6 +6,7 @@ import numpy as np
 import param
 
 from explorer.data.objects import Spectrum
+from explorer.data.units import readable
 from explorer.methods.air import to_air
 from explorer.plots.chart import Chart
 from explorer.plots.colours import BLUE, GREEN, GREY, RED
@@ -91,7 +92,7 @@ class SpectrumPlot(param.Parameterized):
             chart.hide("masked")
         span = bulk(flux, tail=1, reach=3)
         self._top = span[1]
-        chart.label(y=f"flux [{spectrum.unit}]" if spectrum.unit else "flux")
+        chart.label(y=f"flux [{readable(spectrum.unit)}]" if spectrum.unit else "flux")
         chart.label(x=f"{spectrum.medium} wavelength [Å]".strip())
         chart.frame(extent(x, pad=0.01), span, keep_zoom)
         self._mark_lines()

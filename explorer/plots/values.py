@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.data.dataset import Dataset
+from explorer.data.units import readable
 from explorer.plots.grid import as_text
 
 
@@ -20,11 +21,11 @@ def values_of(data: Dataset, row: int, most: int) -> tuple[list[tuple[str, str]]
         if text not in ("—", ""):
             limit = one.is_limit(name)
             error = one.column(errors[name])[0] if name in errors else np.nan
-            unit = data.columns[name].unit
+            unit = readable(data.columns[name].unit)
             if limit is not None and limit[0]:
                 text += " (limit)"
             elif np.isfinite(error):
-                error_unit = data.columns[errors[name]].unit or unit
+                error_unit = readable(data.columns[errors[name]].unit) or unit
                 text += f"{f' {unit}' if unit and unit != error_unit else ''} ± {error:.2g}"
                 unit = error_unit
             text = f"{text} {unit}".strip()

@@ -11,6 +11,7 @@ from explorer.analyses.pca import PCA
 from explorer.data.dataset import Dataset
 from explorer.data.features import Features
 from explorer.data.phrases import listing
+from explorer.data.units import MEAN_SQUARE, REDUCED_CHI2
 from explorer.methods import pca, weighted_pca
 from explorer.methods.weighting import Measured, fitting_rows, some_rows, wildness_weights
 from explorer.workbench.spread.matrix import Matrix
@@ -34,7 +35,7 @@ def principal_components(analysis: PCA, where: Setting) -> Plan:
     if count < analysis.n_components != analysis.param.n_components.default:
         notes.append(f"n_components was lowered from {analysis.n_components} to {count}.")
     names = [*(f"c{k + 1}" for k in range(count)), "reconstruction_error"]
-    unit = "mean square" if usual is None else "reduced χ²"
+    unit = MEAN_SQUARE if usual is None else REDUCED_CHI2
     project = partial(_project, model, usual, even, names)
     return applied(matrix, project, dict.fromkeys(names, float), notes, {names[-1]: unit})
 
