@@ -14,7 +14,8 @@ from explorer.data.objects import LightCurve
 from explorer.methods import attribution
 from explorer.methods.scorers import Scorer
 
-NEIGHBOURS = 3
+NEIGHBOURS = 3  # that are shown
+_STEADYING = 10  # neighbours to average over, where the score is jumpy
 MOST_DRIVERS = 4
 AT_REST = " at rest"  # ends the name of a window of rest wavelengths
 _WINDOWS = 40  # of a spectrum
@@ -54,10 +55,11 @@ def explain(data: Dataset, features: Features, result: Result, row: int) -> Expl
         return None
     scores = everyone if len(features.rows) == len(everyone) else everyone[features.rows]
     place = int(np.searchsorted(features.rows, row))
-    near = attribution.ordinary_neighbours(features.values, scores, place, NEIGHBOURS)
-    rank, among = int(np.sum(scores > scores[place])) + 1, int(np.isfinite(scores).sum())
     scorer = getattr(result, "scorer", None)
-    told = Explanation(row, rank, among, (), features.rows[near], by_score=False)
+    count = _STEADYING if scorer and scorer.jumpy else NEIGHBOURS
+    near = attribution.ordinary_neighbours(features.values, scores, place, count)
+    rank, among = int(np.sum(scores > scores[place])) + 1, int(np.isfinite(scores).sum())
+    told = Explanation(row, rank, among, (), features.rows[near[:NEIGHBOURS]], by_score=False)
     if not len(near):
         return told
     own, ordinary = _completed(features, place, near)
