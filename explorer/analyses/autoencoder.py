@@ -67,7 +67,12 @@ class Autoencoder(WeightedAnalysis):
             )
         return Result(
             pd.DataFrame(features.spread(found), columns=["x", "y", "reconstruction_error"]),
-            {"loss": loss, "decoder": decoder, "features": list(features.names)},
+            {
+                "loss": loss,
+                "decoder": decoder,
+                "features": list(features.names),
+                "error_floor": basis.error_floor,
+            },
             notes,
             {"reconstruction_error": basis.error_unit},
         )

@@ -45,6 +45,11 @@ class Basis:
     def error_unit(self) -> str:
         return MEAN_SQUARE if self.measured.errors is None else REDUCED_CHI2
 
+    @property
+    def error_floor(self) -> float | None:
+        """What was added to each error in quadrature; None if errors were not used."""
+        return None if self.measured.errors is None else self.model.floor
+
     def influence(self) -> np.ndarray:
         """`weights`, lowered too for noisy objects that have no errors to say so."""
         sample = self.measured.take(self.fitted)
@@ -138,6 +143,7 @@ class Decomposition(WeightedAnalysis):
             "origin": basis.model.mean,
             "mean": in_own_units(features, basis.model.mean),
             "features": list(features.names),
+            "error_floor": basis.error_floor,
         }
         return Result(
             pd.DataFrame(columns, copy=False),
@@ -209,14 +215,19 @@ def _measured(features: Features, weighted: bool, notes: list[str]) -> Measured:
     if not weighted:
         return Measured(features.values)
     pixels = features.pixels
+    # A table's errors are looked at a column at a time, since most lack some and go unused.
+    lacking = features.without_errors() if pixels is None and features.scaling != "rank" else []
+    if lacking:
+        if len(lacking) < len(features.names):
+            notes.append(f"Errors were not used, because there are none for {listing(lacking, 6)}.")
+        return Measured(features.values)
     whole = pixels is not None and features.values.base is pixels.values  # so no copy is needed
     errors = pixels.errors if pixels is not None and whole else features.errors
     if errors is None:
         return Measured(features.values)
     known = errors > 0
-    if not known.any() or (pixels is None and not known.any(axis=0).all()):
-        lacking = listing([features.names[j] for j in np.flatnonzero(~known.any(axis=0))], 6)
-        notes.append(f"Errors were not used, because there are none for {lacking}.")
+    if not known.any():
+        notes.append("Errors were not used, because none is above zero.")
         return Measured(features.values)
     if unknown := int(np.count_nonzero((~known & ~np.isnan(features.values)).any(axis=1))):
         notes.append(f"Given the median error where they have none: {counted(unknown, 'object')}.")

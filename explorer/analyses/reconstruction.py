@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 import param
 
 from explorer.analyses.decomposing import WeightedAnalysis, without_frames
@@ -12,7 +13,7 @@ from explorer.data.dataset import Dataset
 from explorer.data.features import Features
 from explorer.errors import InputError
 from explorer.methods.scorers import Scorer
-from explorer.progress import Progress, silent
+from explorer.progress import Progress
 
 _USUAL_COUNT = 5
 
@@ -101,12 +102,12 @@ class Reconstruction(BuiltOnOthers):
                 )
             part.n_components = count
         found = part.run(data, without_frames(progress))
-        basis, decoder = part.basis(data, 1, silent), found.summary.get("decoder")
-        floor = None if basis.measured.errors is None else basis.model.floor
+        decoder, floor = found.summary.get("decoder"), found.summary["error_floor"]
         if decoder:
             scorer = Misfit(decoder.principal.mean, decoder.principal.components, decoder, floor)
         else:
             scorer = Misfit(found.summary["origin"], found.summary["components"], None, floor)
-        columns = found.columns[["reconstruction_error"]].set_axis(["score"], axis=1)
+        # A copy, since a view would keep every coefficient of a large table in memory.
+        columns = pd.DataFrame({"score": found.columns["reconstruction_error"].to_numpy(copy=True)})
         units = {"score": found.units.get("reconstruction_error", "")}
         return Detection(columns, {"n_components": count}, [*found.notes, *notes], units, scorer)

@@ -55,6 +55,12 @@ class Features:
                 errors[:, j] = error / self.scale[j]
         return errors if errors is None else _frozen(errors)
 
+    def without_errors(self) -> list[str]:
+        """The features that have no error above zero."""
+        errors = map(self._error_of, self.kept)
+        pairs = zip(self.names, errors, strict=True)
+        return [name for name, error in pairs if error is None or not np.any(error > 0)]
+
     @cached_property
     def incomplete(self) -> np.ndarray:
         """(m,) whether each object has a gap."""

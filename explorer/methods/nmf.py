@@ -62,7 +62,7 @@ def project(
 ) -> tuple[np.ndarray, np.ndarray]:
     """(n, k) coefficients, and the (n,) `Measured.error` that they leave."""
     count, pairs = len(components), pair_products(components.T)
-    coefficients, errors = np.empty((len(data), count)), np.empty(len(data))
+    coefficients, errors = np.empty((count, len(data))).T, np.empty(len(data))
     for rows, block in data.blocks(count**2):
         progress(rows.start / len(data), "Projecting")
         offsets, weights = block.about(origin)

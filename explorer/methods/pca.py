@@ -100,7 +100,10 @@ def fit_robustly(
 
 def coordinates(values: np.ndarray, model: Components) -> np.ndarray:
     """(n, k) coefficients alone, quickly."""
-    return np.vstack([block @ model.components.T for _, block in _blocks(values, model.mean)])
+    found = np.empty((len(model.components), len(values))).T  # so that columns need no copy
+    for rows, block in _blocks(values, model.mean):
+        found[rows] = block @ model.components.T
+    return found
 
 
 def project(values: np.ndarray, model: Components) -> tuple[np.ndarray, np.ndarray]:
