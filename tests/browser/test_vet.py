@@ -39,6 +39,12 @@ def score(tab, key):
     return now
 
 
+def coming(tab):
+    """The kind of each object that is waiting, and the reason given for it."""
+    rows = zip(tab.cells("Queue", 1), tab.cells("Queue", 2), strict=False)
+    return [(id[0], why) for id, why in rows][1:]
+
+
 def test_the_queue_explains_learns_and_is_checked(tab):
     first = tab.cells("Queue", 1)[0]
     tab.until(lambda: first[0] in tab.cells("Why it is odd"))
@@ -49,7 +55,8 @@ def test_the_queue_explains_learns_and_is_checked(tab):
     seen = [score(tab, 5 * (tab.cells("Queue", 1)[0][0] == "b")) for _ in range(10)]
     finds = sum(id[0] == "b" for id in seen)
     tab.drawn("Finds", "finds", lambda drawn: (drawn["x"][-1], drawn["y"][-1]) == (10, finds))
-    tab.until(lambda: sum(id[0] == "b" for id in tab.cells("Queue", 1)[1:]) >= 3)
+    # Which objects were seen depends on how soon each ranking came, and so does how many follow.
+    tab.until(lambda: ("b", "like those you scored high") in coming(tab))
 
     tab.choose("Rank by", "Neighbour distance")
     expect(tab.text("Neighbour distance ranks it")).to_be_visible()
