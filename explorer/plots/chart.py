@@ -60,7 +60,10 @@ def plain(text: str) -> str:
 
 
 class Chart:
-    """`name` is how screen readers and tests find it. `equal` draws circles round."""
+    """`name` is how screen readers and tests find it. `equal` draws circles round.
+
+    A chart `of_one` shows the current object, and is saved under its id.
+    """
 
     def __init__(
         self,
@@ -72,6 +75,7 @@ class Chart:
         y_log: bool = False,
         axes: bool = True,
         equal: bool = False,
+        of_one: bool = False,
         legend: str = "top_right",
         height: int | None = None,
     ) -> None:
@@ -100,6 +104,7 @@ class Chart:
         self._style(axes, legend)
         self.pane = pn.pane.Bokeh(self.figure, margin=0)
         self.layers: dict[str, GlyphRenderer] = {}
+        self.of_one = of_one
         self._logs, self._equal = (x_log, y_log), equal
         self._wanted: list[Span | None] = [None, None]
         self._home: list[Span | None] = [None, None]

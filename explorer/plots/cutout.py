@@ -54,7 +54,7 @@ class CutoutPlot(param.Parameterized):
 
     def __init__(self, name: str = "Cutout", height: int | None = None) -> None:
         super().__init__()
-        self.chart = Chart(name, axes=False, equal=True, height=height)
+        self.chart = Chart(name, axes=False, equal=True, of_one=True, height=height)
         self._image: np.ndarray | None = None
         self.param.watch(lambda *_: self.show(self._image, True), ["stretch", "colour_map"])
 

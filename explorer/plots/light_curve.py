@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import param
+from bokeh.models import NoOverlap
 
 from explorer.data.objects import LightCurve
 from explorer.data.units import readable
@@ -64,7 +65,8 @@ class LightCurvePlot(param.Parameterized):
 
     def __init__(self, name: str = "Light curve", height: int | None = None) -> None:
         super().__init__()
-        self.chart = Chart(name, height=height)
+        self.chart = Chart(name, of_one=True, height=height)
+        self.chart.figure.below[0].major_label_policy = NoOverlap(min_distance=3)
         self.chart.legend.update(
             orientation="horizontal", glyph_width=12, label_standoff=1, label_width=12
         )

@@ -83,7 +83,9 @@ class PeriodogramPlot:
     def __init__(
         self, scene: Scene, on_pick: Callable[[float], None], name: str = "Periodogram"
     ) -> None:
-        self.chart = chart = Chart(name, y_label="power", x_log=True, legend="top_left")
+        self.chart = chart = Chart(
+            name, y_label="power", x_log=True, of_one=True, legend="top_left"
+        )
         chart.legend.update(orientation="horizontal", spacing=8, glyph_width=12, label_standoff=3)
         chart.figure.xaxis.ticker.desired_num_ticks = 10
         chart.figure.xaxis.formatter = CustomJSTickFormatter(

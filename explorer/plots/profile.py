@@ -43,7 +43,7 @@ class ProfilePlot:
     """Bars on an axis that is linear near zero and logarithmic beyond, so none dwarfs the rest."""
 
     def __init__(self, height: int | None = None) -> None:
-        self.chart = Chart("Features", y_label="σ from the median", height=height)
+        self.chart = Chart("Features", y_label="σ from the median", of_one=True, height=height)
         self.names: list[str] = []  # of the bars, from left to right
         self.chart.ticks("y", {float(np.arcsinh(tick)): str(tick) for tick in _TICKS})
         usual = {"y0": [-np.arcsinh(2)], "y1": [np.arcsinh(2)], "line_color": None}

@@ -51,7 +51,7 @@ class SpectrumPlot(param.Parameterized):
 
     def __init__(self, height: int | None = None, lines: bool = False) -> None:
         super().__init__(lines=lines)
-        self.chart = Chart("Spectrum", "wavelength [Å]", height=height)
+        self.chart = Chart("Spectrum", "wavelength [Å]", of_one=True, height=height)
         self._spectrum: Spectrum | None = None
         self._top = 1.0
         self.param.watch(lambda _: self._draw(keep_zoom=True), "smoothing")

@@ -48,7 +48,7 @@ class Exporter(param.Parameterized):
     def __init__(self, bench: Workbench, figures: list[Any], plots_only: bool) -> None:
         what = "plot" if plots_only else "selection" if bench.selection.now else "table"
         super().__init__(what=what, plot=next(iter(figures), None))
-        self._bench = bench
+        self._bench, self._in_lesson = bench, plots_only  # whose objects are not the bench's
         named: dict[str, Any] = {}
         for figure in figures:
             named[f"{figure.name} ({len(named) + 1})" if figure.name in named else figure.name] = (
@@ -83,7 +83,10 @@ class Exporter(param.Parameterized):
 
         if self.plot is None:
             raise InputError("No plot is on the screen.")
-        self._offer(self.plot.name, self.picture, printer(self.plot, self.picture))
+        bench, what = self._bench, self.plot.name
+        if self.plot._chart.of_one and bench.current is not None and not self._in_lesson:
+            what = f"{bench.base.id_at(bench.current)} {what}"
+        self._offer(what, self.picture, printer(self.plot, self.picture))
 
     def _save_table(self) -> None:
         from explorer.data.export import table_bytes
@@ -108,7 +111,7 @@ class Exporter(param.Parameterized):
 
     def _offer(self, what: str, suffix: str, work: Callable[[], bytes]) -> None:
         bench, self.problem = self._bench, ""
-        name = re.sub(r"\W+", "-", f"{bench.base.name} {what}").strip("-")
+        name = re.sub(r"[^\w+]+", "-", f"{bench.base.name} {what}").strip("-")
         bench.jobs.submit(
             "export",
             lambda _: work(),

@@ -72,3 +72,8 @@ def test_periods_are_found_checked_and_corrected(app, folder, tmp_path):
         tab.button("Download").click()
     table = pd.read_csv(download.value.path())
     assert table["adopted.period"].tolist() == pytest.approx([0.55, 3.4, 4.2], 1e-3)
+    tab.button("Plot").click()
+    tab.choose("Plot", "Fold")
+    with tab.page.expect_download() as download:
+        tab.button("Download").click()
+    assert download.value.suggested_filename == "stars-star1-Fold.png"
