@@ -26,15 +26,18 @@ class Matcher(Protocol):
 def nearest(points: np.ndarray, prototypes: np.ndarray) -> Match:
     """The closest of (c, d) prototypes to each of (n, d) points, over the features that it has."""
     cells, squares = np.empty(len(points), np.intp), prototypes.T**2 / 2
-    halves, step = squares.sum(axis=0), _BLOCK_CELLS // len(prototypes) + 1
+    step = _BLOCK_CELLS // len(prototypes) + 1
+    # With a column of ones, one product gives p·x - |p|²/2, and no second pass is needed.
+    terms = np.vstack([prototypes.T, -squares.sum(axis=0)])
+    padded = np.ones((min(step, len(points)), len(terms)), points.dtype)
     for start in range(0, len(points), step):
         block = points[start : start + step]
         if np.isnan(block.min()):
             known = ~np.isnan(block)
             closeness = np.where(known, block, 0) @ prototypes.T - known @ squares
         else:
-            closeness = block @ prototypes.T
-            closeness -= halves
+            padded[: len(block), :-1] = block
+            closeness = padded[: len(block)] @ terms
         cells[start : start + step] = closeness.argmax(axis=1)
     return Match(cells, points, np.empty((len(points), 0)))
 
@@ -63,8 +66,9 @@ def fit(
     size = round(np.sqrt(len(prototypes)))
     widths = np.geomspace(_LAST_WIDTH, max(size / 3, _LAST_WIDTH), epochs)[::-1]
     for epoch, width in enumerate(widths):
-        few = some_rows(len(points), _ROUGH_MEMBERS * size**2, seed + epoch)
-        found = match(points[few] if width > 1 else points, prototypes)
+        most = _ROUGH_MEMBERS * size**2
+        some = points[some_rows(len(points), most, seed + epoch)] if width > 1 else points
+        found = match(some, prototypes)
         sums, counts = (_smoothed(each, size, width) for each in _totals(found, size**2))
         reached = counts > 1e-200
         prototypes = np.where(reached, sums / np.where(reached, counts, 1), prototypes)
