@@ -17,7 +17,7 @@ def find_codes(values: np.ndarray, *, redshift: bool = False) -> list[float]:
     inner = [code for code in _INNER if low < code < high and _repeats(values, code)]
     if not (inner or _is_code(low) or _is_code(high)):
         return []
-    real = values[values == values]
+    real = values[values == values] if np.isnan(values.min()) else values
     suspects: list[np.generic] = []
     for extreme in (np.min, np.max):
         while len(real) and len(suspects) < 8 and _is_code(value := extreme(real)):

@@ -169,10 +169,8 @@ def _without_total(parsed: pa.Table, notes: list[str]) -> pa.Table:
 def _without_empty_rows(parsed: pa.Table, notes: list[str]) -> pa.Table:
     """Drop rows of nothing but separators, and comments that happen to have as many fields."""
     first = parsed.column(0)
-    if _is_text(first):
-        commented = pc.and_(
-            pc.starts_with(first, "#"), pc.invert(pc.is_in(first, pa.array(BLANKS, first.type)))
-        )
+    if _is_text(first) and pc.any(marked := pc.starts_with(first, "#")).as_py():
+        commented = pc.and_(marked, pc.invert(pc.is_in(first, pa.array(BLANKS, first.type))))
         if count := pc.sum(commented).as_py():
             notes.append(f"Skipped {count:,} row(s) that start with #.")
             parsed = parsed.filter(pc.invert(commented))
