@@ -132,7 +132,8 @@ class KSC(Partition):
             return posed
         features, partial = self.groups(data, stage(progress, 0, 0.2))
         names, notes = np.array(features.names), list(features.notes)
-        full, partly = features.values[:, ~partial], features.values[:, partial]
+        partly = features.values[:, partial]
+        full = features.values[:, ~partial] if partial.any() else features.values
         count = self.possible_count(len(full), notes)
         over_all, starting = self.constraints == "all", stage(progress, 0.2, 1)
         problem = ksc.pose(full, partly, count, self.restarts, self.seed, over_all, starting)
