@@ -1,10 +1,12 @@
 """How any thread hands work to a tab, which does it while holding its document's lock."""
 
 import asyncio
+import contextlib
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextvars import Context
 from typing import Any
 
 import panel as pn
@@ -26,7 +28,7 @@ class Courier:
     """
 
     def __init__(self, document: Document) -> None:
-        self._document = document
+        self._document, self._loop = document, asyncio.get_event_loop()
         self._waiting: deque[Callable[[], None]] = deque()
         self._booked = threading.Lock()
         pn.state.onload(self._book)
@@ -36,7 +38,15 @@ class Courier:
         self._book()
 
     def _book(self) -> None:
+        # Only the loop's thread may touch the document: while it holds its events, Bokeh can lose
+        # one from another thread, and this tab would never be answered again. The context is new,
+        # or a batch that is under way here would seem to go on there.
         if self._booked.acquire(blocking=False):
+            with contextlib.suppress(RuntimeError):  # the server has stopped
+                self._loop.call_soon_threadsafe(self._ask_for_lock, context=Context())
+
+    def _ask_for_lock(self) -> None:
+        if self._document.session_context:  # or the tab has closed
             self._document.add_next_tick_callback(self._deliver)
 
     async def _deliver(self) -> None:
