@@ -114,11 +114,12 @@ def test_every_confirmed_label_survives_a_killed_server_and_is_exported(visit, t
         tab.page.keyboard.press("u")
         expect(tab.field("Object")).to_have_value(strangest[4])
         del scores[strangest[4]]
+        assert tab.faults == []
         tab.page.keyboard.press("2")  # in flight as the server dies
         server.kill()
         expect(tab.text("nothing more is being saved")).to_be_visible()
         tab.close()
-        tab.faults[:] = [fault for fault in tab.faults if "socket" not in fault.lower()]
+        tab.faults.clear()  # of its complaints about the lost connection
 
     ranking = explorer.run("isolation_forest", data := explorer.open("demo:spex")).columns["score"]
     assert strangest[0] == data.ids[ranking.idxmax()]
