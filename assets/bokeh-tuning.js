@@ -16,6 +16,37 @@
   const plot = Bokeh.require("models/plots/plot_canvas").PlotView.prototype;
   Object.defineProperty(plot, "base_font_size", { get: () => 13 });
 
+  // Every layer and axis rewrites its style sheet at every paint, and the browser then works out
+  // the plot's styles again before the next label.
+  const sheet = Bokeh.require("core/dom").InlineStyleSheet.prototype;
+  sheet._update = function (css) {
+    if (css !== this.css) this.el.textContent = css;
+  };
+
+  // A legend is built anew whenever the data of a layer in it changes. Its samples are painted
+  // with the plot, so only a change of names needs that.
+  const legend = Bokeh.require("models/annotations/legend").LegendView.prototype;
+  const { render, _render_items: list } = legend;
+  legend.render = function () {
+    this.listed = null;
+    render.call(this);
+  };
+  legend._render_items = function () {
+    const shown = this.model.items.map((item) => item.visible).join();
+    if (shown !== this.listed || this._should_rerender_items) list.call(this);
+    this.listed = shown;
+  };
+
+  // Columns are copied a row at a time, through a filter that ours never use.
+  const rows = Bokeh.require("core/util/bitset").BitSet.prototype;
+  const select = rows.select;
+  rows.select = function (column) {
+    if (!ArrayBuffer.isView(column) || this.count !== column.length) return select.call(this, column);
+    const copy = new column.constructor(column.length);
+    copy.set(column);
+    return copy;
+  };
+
   // A vertical axis keeps the widest size that its labels have needed. Otherwise frames would
   // jiggle as sliders move, and each change of range would lay out every plot again.
   const axis = Bokeh.require("models/axes/axis").AxisView.prototype;

@@ -87,3 +87,11 @@ def test_a_link_opens_a_state_that_can_be_redrawn_and_taken_to_the_workbench(app
     second = tab.drawn("Ridge", "fit", lambda data: data["y"] != first)["y"]
     tab.button("Open in the workbench").click()
     tab.drawn("Ridge", "curve", lambda data: data["y"] == second)
+
+
+def test_a_legend_follows_what_its_plot_draws(app):
+    tab = app(lesson="decomposition")
+    names = tab.plot("One star, rebuilt").locator(".bk-label:visible")
+    expect(names).to_have_text(["observed", "PCA", "difference"])
+    tab.button("Use ICA").click()
+    expect(names).to_have_text(["observed", "ICA", "difference"])
