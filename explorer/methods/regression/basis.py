@@ -43,8 +43,11 @@ class Basis:
         if self.width is None:
             across = 2 * (x - self.low) / (self.high - self.low) - 1
             return legendre.legvander(across, self.count)[:, 1:]
-        exponent = np.square((x[:, None] - self.centres) / self.width) / 2
-        return np.exp(-np.minimum(exponent, _VANISHED))
+        design = x[:, None] - self.centres  # worked in place: new arrays cost more than the sums
+        design /= self.width
+        design *= design
+        design *= -0.5
+        return np.exp(np.maximum(design, -_VANISHED, out=design), out=design)
 
     def powers(self, intercept: float, weights: np.ndarray) -> np.ndarray:
         """A polynomial fit as the coefficients of 1, x, x², ..."""
