@@ -77,15 +77,15 @@ class Spectra(Figure):
             chart.figure.left[0].visible = chart.figure.ygrid.visible = False
         self._star = Chart("One star, rebuilt", _WAVELENGTH, "relative flux")
         self._star.legend.update(orientation="horizontal", spacing=12)
-        self._drawn: dict[str, Parts | None] = {}
+        self._drawn: dict[str, Parts] = {}
         self.plots = column((row(*self._columns.values()), 4), (self._star, 3))
 
     def draw(self, shown: Shown) -> None:
         wavelength = shown.library.wavelength
-        for method in self._columns:
-            if (parts := shown.parts.get(method)) is not self._drawn.get(method):
-                self._draw_components(method, wavelength, parts)
-                self._drawn[method] = parts
+        for method, found in shown.parts.items():  # the others stay, or they would flicker
+            if found is not self._drawn.get(method):
+                self._draw_components(method, wavelength, found)
+                self._drawn[method] = found
         x, y = (_binned(each, 3 * _POINTS) for each in (wavelength, shown.library.flux[shown.star]))
         self._star.draw("observed", "line", x=x, y=y, color=GREY, line_width=3, legend="observed")
         if parts := shown.parts.get(shown.method):
@@ -98,12 +98,9 @@ class Spectra(Figure):
             self._star.hide("rebuilt", "left")
         self._star.frame(extent(x, pad=0), (-0.4, max(2, np.ceil(np.nanmax(y)))), keep_zoom=True)
 
-    def _draw_components(self, method: str, wavelength: np.ndarray, parts: Parts | None) -> None:
+    def _draw_components(self, method: str, wavelength: np.ndarray, parts: Parts) -> None:
         """One under another, each scaled to its row and with a line at its zero."""
         chart = self._columns[method]
-        if parts is None:
-            chart.hide()
-            return
         x, rows = _binned(wavelength, _POINTS), _binned(parts.components, _POINTS)
         low, high = np.minimum(rows.min(axis=1), 0), np.maximum(rows.max(axis=1), 0)
         scale = 0.88 / len(rows) / (high - low)
