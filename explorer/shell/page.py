@@ -70,7 +70,10 @@ class Page(param.Parameterized):
         self._regions |= {name: column() for name in ("plots", "drawer")}
         self._changing_desks = False
         self._learn.go(query)
-        self._start(f"demo:{query['demo']}" if query.get("demo") in DEMOS else source)
+        demo = query.get("demo")
+        self._start(f"demo:{demo}" if demo in DEMOS else source)
+        if demo and demo not in DEMOS:
+            self.complain(f"This link's demo does not exist. There are: {', '.join(DEMOS)}.")
         self.param.watch(lambda _: None if self._changing_desks else self._arrange(), "workspace")
 
     def show(self, data: Dataset) -> None:

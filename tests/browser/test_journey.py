@@ -138,3 +138,7 @@ def test_every_confirmed_label_survives_a_killed_server_and_is_exported(visit, t
     assert {id: int(row["score"]) for id, row in rows.items()} == scores
     assert rows[strangest[0]]["note"].endswith("=1+1, a flare?")
     assert not rows[strangest[0]]["note"].startswith("=")
+
+
+def test_a_link_to_an_unknown_demo_says_so(app):
+    expect(app(demo="sdds").text("demo does not exist. There are:")).to_contain_text("sdss")
