@@ -1,4 +1,4 @@
-"""One server and one browser for each test process; a fresh tab for each test."""
+"""One server for each test process, one browser for each file, and a fresh tab for each test."""
 
 from urllib.parse import urlencode
 
@@ -7,7 +7,7 @@ import pytest
 from tests.browser.harness import Server, Tab, chromium
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # while Playwright runs, a later file could not start its own
 def browser():
     with chromium() as browser:
         yield browser
