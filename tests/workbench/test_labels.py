@@ -139,6 +139,43 @@ def test_an_unchanged_row_in_a_mostly_changed_file_is_asked_about(labels_of):
     assert (scores(labels), labels.doubt) == ({199: 5}, None)
 
 
+@pytest.mark.parametrize("file", ["stars.csv", "other.csv"])
+@pytest.mark.parametrize("names", [{}, {"u": "ra", "v": "dec"}], ids=["bare", "placed"])
+def test_labels_follow_the_values_when_rows_are_numbered_afresh(labels_of, names, file):
+    frame = catalogue().rename(columns=names)
+    labels = labels_of(frame)
+    for row in range(4):
+        labels.put(row, row)
+    left = frame[1:].sort_values("w")
+    labels = labels_of(left.assign(id=np.arange(1, 200)), file)
+    assert labels.by_row() == {}
+    labels.settle(True)
+    assert {left.index[row]: score for row, score in scores(labels).items()} == {1: 1, 2: 2, 3: 3}
+
+
+def test_recalibrated_rows_keep_their_numbers_though_others_now_have_their_values(labels_of):
+    frame = catalogue(size=5000).drop(columns="w").assign(mask=0, kind="star")
+    labels_of(frame).put(np.arange(100), 5)
+    changed = frame.assign(u=(frame.u + 0.02).round(3), v=(frame.v + 0.01).round(3))
+    assert labels_of(changed).doubt.rows == tuple(range(100))
+
+
+def test_a_number_that_has_passed_to_another_star_does_not_take_the_label(labels_of):
+    frame = catalogue().rename(columns={"u": "ra", "v": "dec"})
+    labels_of(frame).put(0, 5)
+    assert labels_of(frame[1:].assign(id=np.arange(1, 200))).doubt is None
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_an_object_with_no_id_is_recognised_by_its_position_alone(labels_of, renamed):
+    frame = catalogue().drop(columns=["id", "flag"]).rename(columns={"u": "ra", "v": "dec"})
+    frame = frame.assign(g=frame.w + 18, r=frame.w + 17)
+    labels_of(frame).put(7, 5)
+    changed = frame.rename(columns=dict(zip("wgr", "WXY", strict=True)))
+    changed = changed if renamed else frame + np.array([0, 0, 0.02, 0.02, 0.01])
+    assert labels_of(changed[::-1], "new.csv").doubt.rows == (192,)
+
+
 def test_survey_ids_with_other_content_are_asked_about_and_stay_exact(labels_of):
     ids = 5853498713190525697 + np.arange(200)
     labels_of(catalogue().assign(id=ids)).put(0, 5)

@@ -24,6 +24,8 @@ Cell = float | str | None
 
 _CELLS = 12  # kept of each object
 _SAMPLE = 32  # rows that stand for a file
+_BY_CHANCE = 0.05  # the share of objects whose cells might recur in other rows of a crowded table
+_ELSEWHERE = 0.02  # degrees; further than rounding or a new reduction would move an object
 _SERIAL = re.compile(r"\D*0*\d{0,8}\D*")  # 17, star_0017: ids that any catalogue might have
 
 
@@ -99,13 +101,34 @@ def likely_rows(
         if name in data.columns and not data.columns[name].derived
     }
     rows = np.array(data.rows_of(ids))
-    if (rows >= 0).any() and not _related(data, origin, ids, shared, rows):
-        rows[:] = -1
-    # Ids made from a row's content change with it, so there the cells must find the row.
+    related = (rows >= 0).any() and _related(data, origin, ids, shared, rows)
+    rows = rows if related else np.full(len(ids), -1)
+    # Ids made from a row's content change with it, and serial numbers are dealt out anew when a
+    # file is sorted or cut, so there the cells must find the row.
     by_content = not origin.has_ids or data.roles.id is None
-    if by_content and (rows < 0).any() and 2 * len(shared) > len(origin.columns):
-        rows = np.where(rows < 0, _rows_by_cells(data, shared, len(ids)), rows)
-    return rows
+    serial = not by_content and all(map(_SERIAL.fullmatch, ids))
+    if not (serial or (by_content and (rows < 0).any())):
+        return rows
+    wide = 2 * len(shared) > len(origin.columns)
+    found = _rows_by_cells(data, shared, rows, wide, sure=serial)
+    if not serial:
+        return np.where(rows < 0, found, rows)
+    renumbered = np.mean((found >= 0) & (found != rows)) > _BY_CHANCE
+    return found if renumbered else np.where(_moved(data, shared, rows) & (found < 0), -1, rows)
+
+
+def _position(data: Dataset, shared: dict[str, list[Cell]]) -> list[str]:
+    names = [name for name in (data.roles.ra, data.roles.dec) if name and name in shared]
+    return names if len(names) == 2 else []
+
+
+def _moved(data: Dataset, shared: dict[str, list[Cell]], rows: np.ndarray) -> np.ndarray:
+    """Whether each row is elsewhere on the sky, by both coordinates, than the stored object."""
+    if not (position := _position(data, shared)):
+        return np.zeros(len(rows), dtype=bool)
+    old = [[c if isinstance(c, float) else np.nan for c in shared[name]] for name in position]
+    new = [data.columns[name].at(np.maximum(rows, 0)) for name in position]
+    return np.logical_and(*np.abs(np.subtract(old, new)) > _ELSEWHERE)
 
 
 def _place(data: Dataset) -> str:
@@ -155,21 +178,34 @@ def _is_counter(cells: list[Cell]) -> bool:
     return len(numbers) > 2 and bool((np.diff(numbers) == 1).all())
 
 
-def _rows_by_cells(data: Dataset, shared: dict[str, list[Cell]], count: int) -> np.ndarray:
-    """The row that agrees with most of each object's cells, where one does."""
-    candidates: list[set[int]] = [set() for _ in range(count)]
+def _rows_by_cells(
+    data: Dataset, shared: dict[str, list[Cell]], by_id: np.ndarray, wide: bool, sure: bool
+) -> np.ndarray:
+    """The row that has each object's position or, if `wide`, most of its cells; -1 for none.
+
+    To be `sure` it needs all of the cells, among them two that are unlikely to recur by chance.
+    """
+    position = _position(data, shared)
+    candidates = [{row} - {-1} for row in by_id.tolist()]
     varied = sorted(shared, key=lambda name: -len(set(shared[name]) - {None}))
-    for name in varied[:3]:
+    for name in dict.fromkeys(position[:1] + (varied[:3] if wide else [])):
         for found, rows in zip(candidates, _rows_holding(data, name, shared[name]), strict=True):
             found.update(rows)
     every = np.array(sorted(set().union(*candidates)), dtype=np.intp)
     now = dict(zip(every.tolist(), cells_at(data, list(shared), every), strict=True))
-    best = np.full(count, -1)
+    best = np.full(len(by_id), -1)
     for index, found in enumerate(candidates):
-        old = [cells[index] for cells in shared.values()]
-        agreed = {row: sum(map(_same, old, now[row])) for row in sorted(found)}
-        if agreed and 2 * max(agreed.values()) > sum(cell is not None for cell in old):
-            best[index] = max(agreed, key=agreed.__getitem__)
+        old = {name: cells[index] for name, cells in shared.items()}
+        filled = sum(cell is not None for cell in old.values())
+        fractions = sum(isinstance(cell, float) and cell % 1 > 0 for cell in old.values())
+        needed = (filled if fractions > 1 else np.inf) if sure else filled // 2 + 1
+        merits = []
+        for row in found:
+            same = {name for name, new in zip(old, now[row], strict=True) if _same(old[name], new)}
+            placed = bool(position) and same >= set(position)
+            if placed or (wide and len(same) >= needed):
+                merits.append((placed, len(same), row == by_id[index], -row))
+        best[index] = -max(merits)[-1] if merits else -1
     return best
 
 
