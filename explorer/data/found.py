@@ -166,7 +166,7 @@ def _codes(table: Table, given: Any) -> Any:
 def bad_point_notes(data: Dataset) -> list[str]:
     if data.light_curves is None:
         return []
-    causes = "flagged, or with no time, value or positive error"
+    causes = "flagged, only a limit, or with no time, value or positive error"
     name = "n_dropped_curve" if "n_dropped_curve" in data.columns else "n_dropped"
     if len(data) > MEASURED_AT_ONCE:
         return [f"Bad points ({causes}) are left out; the column {name} counts them."]

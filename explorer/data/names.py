@@ -1,12 +1,13 @@
 """What a column's name says about it."""
 
 import re
+from collections.abc import Container
 
 # Best first. All are compared in lower case, without punctuation.
 IDS = (
     "sourceid", "objid", "objectid", "id", "oid", "targetid", "specobjid", "name", "objname",
     "objectname", "designation", "mainid", "identifier", "object", "snid", "cid", "number", "num",
-    "recno", "seq", "hip", "hd", "kic", "tic", "epic", "pgc",
+    "recno", "seq", "hip", "hd", "kic", "tic", "epic", "pgc", "koi", "toi", "indexlevel0",
 )  # fmt: skip
 RAS = (
     "ra", "raj2000", "raicrs", "radeg", "ra2000", "alphaj2000", "rightascension", "coordra",
@@ -38,7 +39,7 @@ _BOOKKEEPING_WORDS = {
 _POSITIONS = {
     *RAS, *DECS, "glon", "glat", "elon", "elat", "ecllon", "ecllat", "gall", "galb", "xpos",
     "ypos", "ximage", "yimage", "xwinimage", "ywinimage", "xworld", "yworld", "xcenter", "ycenter",
-    "rah", "ram", "ras", "ded", "dem", "des",
+    "rah", "ram", "ras", "ded", "dem", "des", "decd", "decm", "decs",
 }  # fmt: skip
 _BAND = re.compile(r"(dered_?)?([ugrizybvjhk]|ks|w[1-4]|[fn]uv)|f\d{3}[wmn]", re.IGNORECASE)
 
@@ -63,6 +64,21 @@ def is_designation_name(name: str) -> bool:
     return last not in ("num", "number") and (last in _ID_WORDS or squash(name) in IDS)
 
 
+def is_degrees_name(name: str) -> bool:
+    """Whether this holds the whole degrees of a declination that is split over three columns."""
+    return squash(name) in ("ded", "decd")
+
+
+def is_sign_name(name: str) -> bool:
+    """Whether this holds the sign of such a declination."""
+    return bool(re.fullmatch(r"dec?(-|_?sign)", name.lower()))
+
+
+def is_row_number(name: str, columns: Container[str]) -> bool:
+    """Whether this is the nameless first column in which pandas and R number their rows."""
+    return name.startswith("Unnamed: 0") or (name == "col1" and "col2" not in columns)
+
+
 def is_measurement_name(name: str) -> bool:
     """False for the names of ids, errors, positions, flags and a survey's own bookkeeping."""
     parts, plain = set(words(name)), squash(name)
@@ -71,8 +87,11 @@ def is_measurement_name(name: str) -> bool:
         or plain in _POSITIONS
         or plain in CLASSES
         or parts & (_ERROR_WORDS | _FLAG_WORDS | _BOOKKEEPING_WORDS)
-        or re.search(r"(mag|flux)err|(fiber|obj|spec|field|plate|ccd)id|flags?$|^zwarn", plain)
-        or re.match(r"[elfqnor]_[A-Z]|e_|n_|unnamed", name)
+        or re.search(
+            r"(mag|flux)err|(fiber|obj|spec|field|plate|ccd)id|flags?$|^zwarn|err(lo|hi|low|up|[12])$",
+            plain,
+        )
+        or re.match(r"[elfqnor]_[A-Z]|e_|n_|[Uu]nnamed", name)
         or {"n", "obs"} <= parts
     )
 

@@ -11,7 +11,8 @@ from typing import Any
 from explorer.data import named_arrays
 from explorer.data.cutouts.reading import find_cutouts, read_picture
 from explorer.data.found import Found
-from explorer.data.light_curves.tables import TIMES, VALUES, find_curves, find_nested_curves
+from explorer.data.light_curves.layout import TIMES, VALUES
+from explorer.data.light_curves.tables import find_curves, find_nested_curves
 from explorer.data.nested import ARRAY_UNITS, unnested
 from explorer.data.series import named, plain, top
 from explorer.data.spectra import axes, surveys

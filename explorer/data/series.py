@@ -51,6 +51,10 @@ def named(table: Table, patterns: Iterable[str], numeric: bool = True) -> str | 
     return next(matches, None)
 
 
+def is_position(name: str) -> bool:
+    return names.squash(name) in (*names.RAS, *names.DECS)
+
+
 def is_unnamed(table: Table) -> bool:
     return list(table.columns) == [f"col{n + 1}" for n in range(len(table.columns))]
 
@@ -140,7 +144,7 @@ def by_id(table: Table, id: str, used: Iterable[str | None]) -> Groups:
 
 
 def _is_per_object(name: str, column: Column, codes: np.ndarray, first: np.ndarray) -> bool:
-    if names.squash(name) in (*names.RAS, *names.DECS):
+    if is_position(name):
         return True  # measured anew at each epoch; the first will do
     for size in (min(len(codes), 1000), len(codes)):
         rows = np.flatnonzero(codes[:size] >= 0)

@@ -111,6 +111,67 @@ def test_bad_points_are_left_out_and_counted():
     assert "4 bad points" in " ".join(data.notes)
 
 
+def one_star():
+    return survey()[:30].sort_values("mjd")[["mjd", "mag", "mag_err"]].reset_index(drop=True)
+
+
+def curve_in(frame, path, **options):
+    frame.to_csv(path / "star.csv", **{"index": False, **options})
+    data = explorer.open(path / "star.csv")
+    assert (data.kind, len(data)) == ("light_curves", 1)
+    return data.light_curve("star")
+
+
+EVERY_FIFTH = np.arange(30) % 5 == 0
+UNDETECTED = {
+    "in the cell": lambda rows: rows.assign(mag=rows.mag.astype(str).mask(EVERY_FIFTH, ">19.5")),
+    "as VizieR does": lambda rows: rows.assign(l_mag=np.where(EVERY_FIFTH, ">", "")),
+    "by a flag": lambda rows: rows.assign(limit=19.5, upperlimit=EVERY_FIFTH),
+    "by a zero": lambda rows: rows.assign(mag=rows.mag.mask(EVERY_FIFTH, 0)),
+    "as Gaia does": lambda rows: rows.assign(rejected_by_variability=EVERY_FIFTH),
+}
+
+
+@pytest.mark.parametrize("marked", UNDETECTED)
+def test_points_that_are_no_measurements_are_left_out_and_counted(tmp_path, marked):
+    curve = curve_in(UNDETECTED[marked](one_star()), tmp_path)
+    assert (list(curve.value), curve.dropped) == (list(one_star().mag[~EVERY_FIFTH]), 6)
+
+
+def test_a_limit_in_one_band_leaves_the_other_and_a_differential_zero_stays(tmp_path):
+    rows = one_star().rename(columns={"mag": "g", "mag_err": "g_err"})
+    rows = rows.assign(l_g=np.where(EVERY_FIFTH, ">", ""), r=rows.g - 1, r_err=0.1)
+    assert dict(pd.Series(curve_in(rows, tmp_path).band).value_counts()) == {"g": 24, "r": 30}
+    rows = one_star().assign(mag=lambda rows: rows.mag - rows.mag.min())
+    assert curve_in(rows, tmp_path).dropped == 0
+
+
+def test_atlas_photometry_is_read_as_fluxes_in_bands(tmp_path):
+    flux = np.linspace(-30, 45, 30).round(1)
+    signed = np.sign(flux) * (23.9 - 2.5 * np.log10(np.abs(flux)))
+    rows = {"###MJD": one_star().mjd, "m": signed, "dm": 0.5, "uJy": flux, "duJy": 20}
+    curve = curve_in(pd.DataFrame(rows).assign(F=list("oc") * 15), tmp_path, sep=" ")
+    assert (list(curve.value), curve.magnitudes, set(curve.band)) == (list(flux), False, {"o", "c"})
+
+
+def test_the_fuller_time_and_the_brightness_with_errors_are_chosen(tmp_path):
+    star = one_star()
+    rows = star.assign(hjd=(star.mjd + 2400000.5).where(EVERY_FIFTH), flux=star.mag * 2)
+    curve = curve_in(rows.rename(columns={"mag_err": "flux_error"}), tmp_path, index=True)
+    np.testing.assert_allclose([curve.time, curve.value, curve.error], (star * [1, 2, 1]).T)
+
+
+def test_objects_under_an_unfamiliar_heading_are_never_pooled_in_silence():
+    rows = survey().drop(columns="class")
+    for name in ("asas_sn_id", "Star Name"):
+        data = explorer.open(rows.rename(columns={"object_id": name}))
+        assert (data.kind, len(data)) == ("light_curves", 5)
+    vague = rows.rename(columns={"object_id": "SN"}).astype({"SN": str})
+    assert "If SN names them" in " ".join(explorer.open(vague, kind="light_curves").notes)
+    for one in ({"ccd_id": [1, 2] * 15}, {"Star Name": ["RR Lyr", "RR LYR"] * 15}):
+        assert len(explorer.open(one_star().assign(**one), kind="light_curves")) == 1
+
+
 def test_negative_fluxes_stay_and_far_codes_go():
     flux = np.r_[np.linspace(-120, 80, 19), -99, -9999]
     data = explorer.open(pd.DataFrame({"time": np.arange(21.0), "flux": flux}))

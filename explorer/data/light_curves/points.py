@@ -9,6 +9,7 @@ from explorer.data.objects import Attachment, LightCurve
 
 NO_MAGNITUDE = 90.0  # surveys write ±99 and the like for "not measured"
 NO_FLUX = (-9999.0, -999.0, -99999.0, -9999.99, -999.99, -99.99, -99.0)
+_FAR_FROM_ZERO = 2.0  # where every other magnitude is beyond this, 0 means "not measured" too
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Points:
     value: np.ndarray
     error: np.ndarray | None = None
     band: np.ndarray | None = None  # text
-    flagged: np.ndarray | None = None  # True where the survey marks a point as bad
+    flagged: np.ndarray | None = None  # True where the survey marks a point as bad, or as a limit
     magnitudes: bool = True
     unit: str = ""
     days: float = 1.0  # in one unit of `time`
@@ -55,7 +56,9 @@ class Points:
         if error is not None:
             good &= (error > 0) & (error < (NO_MAGNITUDE if self.magnitudes else np.inf))
         if self.magnitudes:
-            return good & (np.abs(value) < NO_MAGNITUDE)
+            good &= np.abs(value) < NO_MAGNITUDE
+            others = value[good & (value != 0)]
+            return good & (value != 0) if len(others) and others.min() > _FAR_FROM_ZERO else good
         return good & ~_far_codes(value)
 
 

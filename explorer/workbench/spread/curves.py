@@ -16,7 +16,8 @@ from explorer.data.columns import Column
 from explorer.data.dataset import Dataset
 from explorer.data.found import Found
 from explorer.data.ids import id_texts
-from explorer.data.light_curves.tables import ONE_BAND, Layout, layout_by_name, many_curves
+from explorer.data.light_curves.layout import ONE_BAND, Layout, layout_by_name
+from explorer.data.light_curves.tables import many_curves
 from explorer.data.nested import unnested
 from explorer.data.tables import Table
 from explorer.data.tables.parquet import from_arrow

@@ -11,7 +11,7 @@ import pyarrow as pa
 from explorer.data import series
 from explorer.data.dataset import Dataset
 from explorer.data.found import Found
-from explorer.data.light_curves.tables import layout_by_name
+from explorer.data.light_curves.layout import layout_by_name
 from explorer.data.object_files import explained, in_table
 from explorer.data.opening import expand
 from explorer.data.options import ATTACHMENTS
