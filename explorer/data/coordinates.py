@@ -1,5 +1,7 @@
 """Finds the sky position among a table's columns and brings it to degrees."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,7 @@ _SEXAGESIMAL = (
     r"^([-+−–]?)\s*(\d{1,3})[:\shd°]+(\d{1,2}(?:\.\d*)?)"
     r"(?:[:\sm'′]+(\d{1,2}(?:[.,]\d*)?))?[ms'\"″]*$"
 )
-_PARTS = {"ra": ("RAh", "RAm", "RAs"), "dec": ("DEd", "DEm", "DEs")}
+_PARTS = {"ra": ("rah", "ram", "ras"), "dec": ("dec?d", "dec?m", "dec?s")}
 _TO_DEGREES = {"rad": 180 / np.pi, "h": 15.0, "hourangle": 15.0, "hour": 15.0, "hours": 15.0}
 
 
@@ -28,7 +30,8 @@ def find_position(table: Table, ra: str | None, dec: str | None) -> tuple[str | 
 
 
 def _axis(table: Table, axis: str, wanted: str | None, known: tuple[str, ...]) -> str | None:
-    candidates = [name for name in table.columns if names.squash(name) in known and name != "DE-"]
+    candidates = [name for name in table.columns if names.squash(name) in known]
+    candidates = [name for name in candidates if not names.is_sign_name(name)]
     # VizieR marks the positions that it computed, often with fewer digits, by an underscore.
     candidates.sort(key=lambda name: (known.index(names.squash(name)), name.startswith("_")))
     for name in [wanted] if wanted else candidates:
@@ -39,16 +42,27 @@ def _axis(table: Table, axis: str, wanted: str | None, known: tuple[str, ...]) -
         if wanted:
             raise InputError(f"{table.name}: {name} cannot be the {axis}, since {fault}.")
         table.notes.append(f"{name} is not used as a sky position, since {fault}.")
-    hours, minutes, seconds = _PARTS[axis]
-    if all(name in table.columns and table.columns[name].numeric for name in (hours, minutes)):
-        parts = [name for name in (hours, minutes, seconds) if name in table.columns]
-        size = sum(np.abs(table.columns[name].values) / 60**i for i, name in enumerate(parts))
-        negative = table.columns[hours].values < 0
-        if axis == "dec" and "DE-" in table.columns:
-            negative |= table.columns["DE-"].values == "-"
-        degrees = np.where(negative, -size, size) * (15 if axis == "ra" else 1)
-        return _add(table, axis, degrees, ", ".join(parts))
-    return None
+    return _from_parts(table, axis)
+
+
+def _from_parts(table: Table, axis: str) -> str | None:
+    """An angle that is split over columns such as DEd, DEm and DEs."""
+    numeric = [name for name, column in table.columns.items() if column.numeric]
+    found = [
+        next((name for name in numeric if re.fullmatch(pattern, names.squash(name))), "")
+        for pattern in _PARTS[axis]
+    ]
+    if not all(found[:2]):
+        return None
+    parts = {name: table.columns[name].values for name in found if name}
+    size = sum(np.abs(values) / 60**place for place, values in enumerate(parts.values()))
+    # South of the equator by under a degree, the sign is on a zero or on the minutes.
+    negative = np.any([np.signbit(values) for values in parts.values()], axis=0)
+    for name in table.columns:
+        if axis == "dec" and names.is_sign_name(name):
+            negative |= table.columns[name].values == "-"
+    degrees = np.where(negative, -size, size) * (15 if axis == "ra" else 1)
+    return _add(table, axis, degrees, ", ".join(parts))
 
 
 def _in_degrees(table: Table, axis: str, name: str) -> np.ndarray | None:

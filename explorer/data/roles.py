@@ -11,7 +11,7 @@ from explorer.data.limit_flags import is_flag
 from explorer.data.tables.table import Table
 
 # Each pattern is what an error's name has that its measurement's name lacks.
-_ERROR = (r"^e_", r"error", r"err", r"uncertainty", r"unc", r"_e$")
+_ERROR = (r"^e_", r"error", r"err", r"err1$", r"uncertainty", r"unc", r"_e$")
 _PERHAPS_ERROR = (r"sigcom$", r"sigma", r"sig", r"^e", r"^d")
 _INVERSE_VARIANCE = (r"ivar", r"inv_?var")
 _LIMIT = (r"^l_", r"(is_?)?(upper_?|up)?lim(it)?(_?flag)?", r"_ul$", r"^ul_")
@@ -120,6 +120,7 @@ def find_features(table: Table, roles: Roles) -> tuple[str, ...]:
     }
     varied = [name for name, values in samples.items() if _varies(values)]
     named = [name for name in varied if name not in taken and names.is_measurement_name(name)]
+    named = [name for name in named if not _is_row_number(table, name)]
     measured = [name for name in named if not _is_counter_or_flag(samples[name])]
     common = [name for name in measured if np.isfinite(samples[name]).mean() >= 0.5]
     position = [name for name in (roles.ra, roles.dec) if name in varied]
@@ -135,6 +136,10 @@ def _with_roles(table: Table, roles: Roles) -> set[str | None]:
 
 def _varies(values: np.ndarray) -> bool:
     return len(values) == 1 or bool(np.fmin.reduce(values) < np.fmax.reduce(values))
+
+
+def _is_row_number(table: Table, name: str) -> bool:
+    return names.is_row_number(name, table.columns) and table.sample(name).dtype.kind in "iu"
 
 
 def _is_counter_or_flag(values: np.ndarray) -> bool:

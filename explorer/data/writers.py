@@ -17,6 +17,7 @@ _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _FITS_COLUMNS = 999
+ESCAPED = r"Characters outside printable ASCII are escaped, as in \xe9 or \u03b1."
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ def write_fits(table: Export, stream: BinaryIO) -> None:
             hdu.header[f"TCOMM{number}"] = _ascii(description)
     if table.meta:
         hdu.header["EXPLORER"] = json.dumps(table.meta)
-    hdu.header["COMMENT"] = r"Characters outside printable ASCII are escaped, as in \xe9 or \u03b1."
+    hdu.header["COMMENT"] = ESCAPED
     hdu.writeto(stream)
 
 
@@ -156,7 +157,7 @@ def _fits_values(values: np.ndarray) -> np.ndarray:
 
 
 def _ascii(text: str) -> str:
-    return text if text.isascii() and text.isprintable() else text.encode("unicode_escape").decode()
+    return text.encode("unicode_escape").decode()
 
 
 def _fits_unit(text: str | None) -> str | None:

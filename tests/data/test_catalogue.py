@@ -211,3 +211,28 @@ def test_a_colour_made_from_codes_is_missing_and_a_true_zero_is_not(on_disk, tmp
     assert np.flatnonzero(np.isnan(data.column("g"))).tolist() == [1, 2, 3]
     assert not np.isnan(data.column("x")).any()
     assert explorer.open(path, keep=["colour"]).column("colour")[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("heading", "rows"),
+    [
+        ("DEd,DEm,DEs", ["-00,30,0", "-10,30,36"]),
+        ("decd,decm,decs", ["-0,30,0", "-10,30,36"]),
+        ("DEd,DEm,DEs", ["0,-30,0", "-10,30,36"]),
+        ("DE-,DEd,DEm,DEs", ["-,00,30,0", "-,10,30,36"]),
+    ],
+)
+def test_a_split_declination_just_south_of_the_equator_keeps_its_sign(tmp_path, heading, rows):
+    lines = [f"rah,ram,ras,{heading}", *(f"10,30,0,{row}" for row in rows)]
+    (tmp_path / "south.csv").write_text("\n".join(lines))
+    data = explorer.open(tmp_path / "south.csv")
+    np.testing.assert_allclose(data.table[["ra_deg", "dec_deg"]], [[157.5, -0.5], [157.5, -10.51]])
+
+
+def test_row_numbers_and_two_sided_errors_are_no_features(tmp_path):
+    frame = pd.DataFrame({"radius": normal(5, 1), "mass": normal(9, 1, seed=1)})
+    frame = frame.assign(radiuserr1=frame.mass / 50, radiuserr2=frame.mass / -60)
+    frame.sort_values("mass")[10:].to_csv(tmp_path / "cut.csv")
+    for source in (tmp_path / "cut.csv", pd.read_csv(tmp_path / "cut.csv")):
+        roles = explorer.open(source).roles
+        assert (roles.features, roles.errors) == (("radius", "mass"), {"radius": "radiuserr1"})

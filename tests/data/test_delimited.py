@@ -37,6 +37,8 @@ SAVED_AS = {
     "units in the names": CLEAN.replace("ra,g", "ra [deg],g (mag)"),
     "Fortran and typeset numbers": CLEAN.replace("19.25", "1.925D+01").replace("-0", "−0"),
     "a row of totals": CLEAN + "Total,244.375,37.25\n",
+    "rows of statistics": CLEAN + "Mean,81.5,12.4\nStd dev,103.4,11.2\n",
+    "a first row commented out": "# " + CLEAN.replace("\nA1", "\n#A0,1.5,2.5\nA1"),
     "no last line end": CLEAN.rstrip(),
 }
 
@@ -81,6 +83,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(saved, form):
         ("id,4000,4010\na,5,6\nb,7,8\n", {"id": ["a", "b"], "4000": [5, 7], "4010": [6, 8]}),
         ('"a" "b"\n"1" 5 6\n"2" 7 8\n', {"col1": [1, 2], "a": [5, 7], "b": [6, 8]}),
         (",a\n0,5.5\n1,7.5\n", {"col1": [0, 1], "a": [5.5, 7.5]}),
+        ('n,v\n"#9",1\n#8,2\nb,3\n', {"n": ["#9", "b"], "v": [1, 3]}),
         ("a,a\n1,2\n3,4\n", {"a": [1, 3], "a_2": [2, 4]}),
         ("a,[Fe/H]\n1,2\n", {"a": [1], "[Fe/H]": [2]}),
         ('a,b\n"1,234.5",0.5\n2.5,1.5\n', {"a": [1234.5, 2.5], "b": [0.5, 1.5]}),

@@ -75,3 +75,9 @@ def test_parts_with_different_columns_are_refused(frame, tmp_path):
     frame.drop(columns="n").to_parquet(tmp_path / "b.parquet")
     with pytest.raises(explorer.InputError, match="only one of them has n"):
         explorer.open(tmp_path / "*.parquet")
+
+
+@pytest.mark.parametrize("index", [pd.Index(list("abc")), pd.RangeIndex(101, 104, name="id")])
+def test_ids_in_a_pandas_index_are_kept(tmp_path, index):
+    pd.DataFrame({"g": [1.5, 2.5, 0.5]}, index).to_parquet(tmp_path / "stars.parquet")
+    assert list(explorer.open(tmp_path / "stars.parquet").ids) == list(map(str, index))

@@ -179,3 +179,14 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
     random_frame(0).to_csv(tmp_path / "t.csv.gz")
     with pytest.raises(explorer.InputError, match=r"t.csv.gz.*over the limit"):
         explorer.open(tmp_path / "t.csv.gz")
+
+
+@pytest.mark.parametrize("name", ["stars.fits", "stars.parquet"])
+def test_a_mask_that_astropy_saved_as_a_column_is_applied(tmp_path, name):
+    from astropy.table import Table
+
+    how = {"serialize_method": "data_mask"} if name.endswith("fits") else {}
+    Table({"g": np.ma.array([1.5, 2.5, 3.5], mask=[0, 1, 0])}).write(tmp_path / name, **how)
+    table = explorer.open(tmp_path / name).table
+    assert list(table) == ["g"]
+    np.testing.assert_array_equal(table["g"], [1.5, np.nan, 3.5])

@@ -10,6 +10,7 @@ from explorer.workbench.labels.merging import merge
 IDS = {
     "long": [str(5853498713190525697 + i) for i in range(6)],
     "padded": [f"{i:03}" for i in range(6)],
+    "typed": ["Vega", "α Cen", "#9", "a\\b", "M 31", "M 33"],
 }
 
 
@@ -22,7 +23,7 @@ def label_set(home, reviewer, ids=IDS["long"]):
 @pytest.mark.parametrize("format", ["csv", "ecsv", "fits", "parquet", "vot"])
 def test_exported_labels_come_back_with_their_reviewer_and_time(format, ids, tmp_path):
     theirs, mine = label_set(tmp_path, "ada", IDS[ids]), label_set(tmp_path, "me", IDS[ids])
-    theirs.put(1, 5, ["flare", "look again"], "=1+1, twice")
+    theirs.put(1, 5, ["flare", "déjà vu"], "=1+1, twice\nH\\alpha")
     theirs.put([2, 3], 0)
     write_table(theirs.frame(), path := tmp_path / f"labels.{format}")
     assert merge(mine, path).empty

@@ -121,7 +121,7 @@ def _read_one(found: dict[str, dict], name: str, wanted: str | int | None) -> Ta
 
 
 def _describe_from_astropy(table: Table, header: Any) -> None:
-    """astropy keeps units beside a table, and each masked column's mask as a further column."""
+    """astropy keeps units beside a table."""
     if header is not None:
         from astropy.table.meta import get_header_from_yaml
 
@@ -129,9 +129,3 @@ def _describe_from_astropy(table: Table, header: Any) -> None:
             if column := table.columns.get(entry["name"]):
                 column.unit = entry.get("unit", "")
                 column.description = entry.get("description", "")
-    for label in [label for label in table.columns if f"{label}.mask" in table.columns]:
-        column, mask = table.columns[label], table.columns.pop(f"{label}.mask").values
-        masked = Table(table.name, table.size)
-        values = np.ma.array(column.values, mask=mask)
-        masked.add_array(label, values, unit=column.unit, description=column.description)
-        table.columns.update(masked.columns)

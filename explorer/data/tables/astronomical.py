@@ -9,6 +9,7 @@ from astropy.utils.xml import iterparser
 
 from explorer.data.limits import check_shape
 from explorer.data.tables.table import Table, among, choose
+from explorer.data.writers import ESCAPED
 from explorer.errors import InputError
 
 _STRUCTURAL = ("TTYPE", "TFORM", "TUNIT", "TNULL", "TDISP", "TDIM", "TBCOL", "TCOMM", "TUCD")
@@ -72,10 +73,14 @@ def read_fits(path: Path, name: str, wanted: str | int | None) -> Table:
         if hdu.fileinfo()["datLoc"] + hdu.size > path.stat().st_size:
             raise InputError(f"{name} is cut short: it ends before its table does.")
         table = Table(name, header["NAXIS2"], meta=_header_values(file[0].header, header))
+        ours = ESCAPED in list(header.get("COMMENT", ()))
         for number, column in enumerate(hdu.columns, 1):
+            values = _fits_values(hdu, number - 1)
             table.add_array(
-                column.name,
-                _fits_values(hdu, number - 1),
+                column.name.encode().decode("unicode_escape") if ours else column.name,
+                np.char.decode(values, "unicode_escape")
+                if ours and values.dtype.kind == "S"
+                else values,
                 unit=_unit(column.unit),
                 description=str(header.get(f"TCOMM{number}", "")),
             )

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.data.names import is_designation_name, is_id_name
+from explorer.data.names import is_degrees_name, is_designation_name, is_id_name, is_sign_name
 from explorer.data.tables.table import Table, decoded
 from explorer.errors import InputError
 
@@ -56,10 +56,15 @@ def add_cells(table: Table, name: str, cells: pa.ChunkedArray, mark: str | None,
     cells = pc.utf8_trim_whitespace(cells)
     values = _unless(pc.is_in(cells, pa.array(BLANKS)), cells)
     filled = values.drop_null()
-    if len(filled) == 0:
+    if is_sign_name(name):  # where "-" is no blank
+        table.add_arrow(name, cells)
+    elif len(filled) == 0:
         table.add_arrow(name, values.cast(pa.float64()), unit=unit)
     elif _all(filled, r"^[-+]?\d+$"):
-        table.add_arrow(name, _integers(values, name), unit=unit)
+        numbers = _integers(values, name)
+        if is_degrees_name(name):  # only a float keeps the sign of -00
+            numbers = pc.utf8_ltrim(values, "+").cast(pa.float64())
+        table.add_arrow(name, numbers, unit=unit)
     elif is_id_name(name) and _all(filled, r"^\d+\.0$"):
         table.add_arrow(name, _integers(pc.utf8_slice_codeunits(values, 0, -2), name), unit=unit)
     elif _all(filled, r"^(?i:true|false)$"):

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from explorer.data.limits import check_shape
-from explorer.data.names import is_id_name
+from explorer.data.names import is_degrees_name, is_id_name
 from explorer.data.tables.cells import BLANKS, add_cells, decimal_mark, is_blank, is_number
 from explorer.data.tables.layout import Layout, find_layout, is_comment, is_rule
 from explorer.data.tables.table import Table, decoded
@@ -20,6 +20,7 @@ from explorer.errors import InputError
 
 HEAD_BYTES = 2**20
 _HEAD_ROWS = 100
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|median|std?\.? ?dev):?", re.IGNORECASE)
 _NAME_WITH_UNIT = re.compile(r"(.+?)(?: ?\[([^\]/]+(?:/[a-z]\w*)*)\]| \((\S+)\))")
 
 
@@ -29,8 +30,8 @@ def read_delimited(source: Path | bytes, name: str, delimiter: str | None = None
     check_shape(name, 0, len(layout.names))
     mark = decimal_mark((cell for row in layout.rows for cell in row), layout.delimiter)
     notes = list(layout.notes)
-    parsed = _without_empty_rows(_parse(source, layout, mark, name), notes)
-    parsed = _without_total(parsed, notes)
+    parsed = _without_comments(_parse(source, layout, mark, name), source, notes)
+    parsed = _without_totals(_without_empty_rows(parsed, notes), notes)
     table = Table(name, parsed.num_rows, notes=notes, meta={"comments": layout.comments})
     columns = parsed.columns
     del parsed  # Each column's Arrow memory is freed as soon as it has been converted.
@@ -116,7 +117,13 @@ def _type_of(layout: Layout, index: int, mark: str | None) -> pa.DataType:
     """A number type for a column that starts as ordinary numbers; bytes for any other."""
     number = re.compile(rf"[-+]?(?!0\d|\d{{16}})\d*(\{mark or '.'}\d*)?([eE][-+]?\d+)?")
     cells = [row[index] for row in layout.rows if not is_blank(row[index])]
-    if is_id_name(layout.names[index]) or not cells or not all(map(number.fullmatch, cells)):
+    name = layout.names[index]
+    if (
+        is_id_name(name)
+        or is_degrees_name(name)
+        or not cells
+        or not all(map(number.fullmatch, cells))
+    ):
         return pa.binary()
     return pa.int64() if all(cell.lstrip("+-").isdigit() for cell in cells) else pa.float64()
 
@@ -156,24 +163,32 @@ def _is_filled(values: pa.ChunkedArray) -> pa.ChunkedArray:
     return values.is_valid()
 
 
-def _without_total(parsed: pa.Table, notes: list[str]) -> pa.Table:
-    """A spreadsheet's row of sums would be the strangest object in the table."""
+def _without_totals(parsed: pa.Table, notes: list[str]) -> pa.Table:
+    """A spreadsheet's rows of sums and means would be the strangest objects in the table."""
+    while _is_text(first := parsed.column(0)) and len(first) > 2:
+        last = (decoded(first[-1:])[0].as_py() or "").strip()
+        if not _SUMMARY.fullmatch(last):
+            break
+        notes.append(f"Skipped the row {last!r} at the end, which sums up the others.")
+        parsed = parsed[:-1]
+    return parsed
+
+
+def _without_comments(parsed: pa.Table, source: Path | bytes, notes: list[str]) -> pa.Table:
+    """Drop comments that happen to have as many fields as a row. A # in quotes starts none."""
     first = parsed.column(0)
-    last = decoded(first[-1:])[0].as_py() if _is_text(first) and len(first) > 2 else None
-    if not re.fullmatch(r"(grand )?totals?:?", (last or "").strip(), re.IGNORECASE):
+    if not (_is_text(first) and pc.any(marked := pc.starts_with(first, "#")).as_py()):
         return parsed
-    notes.append("Skipped the last row, which holds totals.")
-    return parsed[:-1]
+    with _open(source) as file:
+        quoted = [line.split(b'"')[1] for line in file if line.startswith(b'"#')]
+    cells = pa.array([*map(str.encode, BLANKS), *quoted], pa.binary())
+    commented = pc.and_not(marked, pc.is_in(first.cast(pa.binary()), cells))
+    if count := pc.sum(commented).as_py():
+        notes.append(f"Skipped {count:,} row(s) that start with #.")
+    return parsed.filter(pc.invert(commented))
 
 
 def _without_empty_rows(parsed: pa.Table, notes: list[str]) -> pa.Table:
-    """Drop rows of nothing but separators, and comments that happen to have as many fields."""
-    first = parsed.column(0)
-    if _is_text(first) and pc.any(marked := pc.starts_with(first, "#")).as_py():
-        commented = pc.and_(marked, pc.invert(pc.is_in(first, pa.array(BLANKS, first.type))))
-        if count := pc.sum(commented).as_py():
-            notes.append(f"Skipped {count:,} row(s) that start with #.")
-            parsed = parsed.filter(pc.invert(commented))
     if any(not _is_text(values) and values.null_count == 0 for values in parsed.columns):
         return parsed
     filled = reduce(pc.or_, map(_is_filled, parsed.columns))

@@ -4,6 +4,8 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import dropwhile
 
 from explorer.data.names import is_id_name
 from explorer.data.tables.cells import SPREADSHEET_ERRORS, is_blank, is_number
@@ -203,6 +205,10 @@ def _are_units(cells: list[str]) -> bool:
 def _commented_names(layout: Layout, width: int) -> list[str]:
     """The names in the last comment line, unless that line is prose or a `key: value` pair."""
     lines = [line for line in layout.comments if line and not _RULE.fullmatch(line)]
+    above = list(dropwhile(partial(_is_commented_row, layout, width), reversed(lines)))[::-1]
+    if above and len(above) < len(lines) and len(layout.split(above[-1])) == width:
+        count, lines = len(lines) - len(above), above
+        layout.notes.append(f"Skipped {count:,} row(s) under the header that start with #.")
     cells = [layout.split(line) for line in lines[-2:]]
     if len(cells) == 2 and len(cells[0]) == width and all(map(_UNIT.fullmatch, cells[1])):
         lines.pop()
@@ -214,6 +220,14 @@ def _commented_names(layout: Layout, width: int) -> list[str]:
         if close and not all(map(is_number, names)):
             return names
     return []
+
+
+def _is_commented_row(layout: Layout, width: int, line: str) -> bool:
+    """Whether a comment has its numbers just where the first row of data has them."""
+    cells, first = layout.split(line), layout.rows[0] if layout.rows else []
+    numbers = list(map(is_number, cells))
+    alike = len(cells) == width and any(numbers) and numbers == list(map(is_number, first))
+    return alike and not is_id_name(cells[0])
 
 
 def _fitted(names: list[str], layout: Layout, width: int, name: str) -> list[str]:

@@ -125,7 +125,23 @@ def read_outline(paths: Sequence[Path], name: str) -> Table:
 
 
 def _fields(parts: Parts) -> list[pa.Field]:
-    return [field for field in parts.schema if not field.name.startswith("__index_level_")]
+    return [field for field in parts.schema if not _numbers_rows(field)]
+
+
+def _numbers_rows(field: pa.Field) -> bool:
+    """Whether this is a nameless pandas index that does not name the objects either."""
+    is_text = field.type in (pa.string(), pa.large_string())
+    return field.name.startswith("__index_level_") and not is_text
+
+
+def add_counted_index(table: Table, path: Path) -> None:
+    """pandas writes an index of evenly spaced ids only as a range, in the file's description."""
+    for index in (pq.read_schema(path).pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index["name"] and index["name"] not in table.columns:
+            counted = range(index["start"], index["stop"], index["step"])
+            if len(counted) == table.size:
+                ids = np.arange(counted.start, counted.stop, counted.step)
+                table.add(str(index["name"]), Column(ids))
 
 
 def _is_long(parts: Parts) -> bool:
@@ -141,7 +157,7 @@ def from_arrow(whole: pa.Table, name: str) -> Table:
     table = Table(name, whole.num_rows)
     about = _about(whole.schema)
     for label, values in zip(whole.column_names, whole.columns, strict=True):
-        if not label.startswith("__index_level_"):
+        if not _numbers_rows(whole.field(label)):
             table.add_arrow(label, values, **about[label])
     return table
 

@@ -50,6 +50,7 @@ def read_table(path: Path | str, table: Wanted = None) -> Table:
     path = Path(path)
     with _explained(path.name):
         result = _read(path, path.name, table, path.parent)
+        result.apply_masks()
         result.key = digest(path.resolve(), parquet.stamp(path), table)
     return result
 
@@ -114,7 +115,9 @@ def _read(path: Path, name: str, wanted: Wanted, folder: Path, packed: bool = Fa
     if not head.strip():
         raise InputError(f"{name} is empty.")
     if head.startswith(b"PAR1"):
-        return _only(parquet.read_parquet([path], name, lazy=not packed), wanted)
+        table = parquet.read_parquet([path], name, lazy=not packed)
+        parquet.add_counted_index(table, path)
+        return _only(table, wanted)
     limits.check_bytes(name, path.stat().st_size, limits.MAX_FILE_BYTES)
     for magic, opener in _PACKED.items():
         if head.startswith(magic) and not packed:

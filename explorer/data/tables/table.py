@@ -78,6 +78,16 @@ class Table:
         for index in range(width):
             self.add_array(f"{name}_{index + 1}" if width > 1 else name, flat[:, index], **about)
 
+    def apply_masks(self) -> None:
+        """astropy can save a masked column X as two, of which `X.mask` says what is missing."""
+        for name in [name for name in self.columns if f"{name}.mask" in self.columns]:
+            column, mask = self.columns[name], self.columns.pop(f"{name}.mask").values
+            values = _to_arrow(np.ma.array(column.values, mask=mask))
+            about = {"unit": column.unit, "description": column.description}
+            self.columns[name] = arrow_column(values, **about)
+            self.previews.pop(name, None)
+            self.previews.pop(f"{name}.mask", None)
+
 
 def choose(file: str, names: Sequence[str], wanted: str | int | None) -> int:
     """The position of the table that the option `table` names; the first if it names none."""
