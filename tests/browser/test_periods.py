@@ -41,6 +41,7 @@ def test_periods_are_found_checked_and_corrected(app, folder, tmp_path):
 
     tab.button("Subtract").click()
     folds_on(tab, 0.13)
+    expect(tab.text("d subtracted:")).to_be_visible()
     tab.button("Restore").click()
     folds_on(tab, 0.55)
     tab.tap("Periodogram", 2 * np.pi / 0.13, 0.1)

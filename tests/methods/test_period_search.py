@@ -156,3 +156,15 @@ def test_a_constant_or_tiny_curve_has_a_reason_and_no_period():
         find_period(time, np.full(150, 15.1), error)
     with pytest.raises(NoPeriod, match="too few points"):
         find_period(time[:5], value[:5], error[:5])
+
+
+def test_subtracting_uncovers_a_weak_period_though_the_bands_differ_in_shape():
+    def band(lag, seed):
+        time, value, error = sampled(lambda phase: sine(phase - lag), noise=0.01, seed=seed)
+        return time, value + 0.02 * np.sin(2 * np.pi * time / 1.37), error
+
+    time, value, error = np.hstack([band(0, 0), band(0.06, 1)])
+    bands = np.repeat(np.array(["g", "r"], object), 150)
+    model = fit_period(prepare(time, value, error, bands), 0.61, Settings())
+    rest = model.subtracted(time, value, bands, error)
+    assert find_period(time, rest, error, bands, NARROW).model.period == pytest.approx(1.37, 1e-3)

@@ -9,6 +9,7 @@ from explorer.methods.periods.curve import Curve
 from explorer.methods.periods.series import Problem, evaluate, fit
 
 _PHASES = np.arange(512) / 512
+_POINTS_PER_HARMONIC = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +36,23 @@ class Model:
         series = self.series[self.bands.index(band)][None]
         return evaluate(time - self.epoch, np.array([0, len(time)]), 1 / self.period, series)
 
-    def subtracted(self, time: np.ndarray, value: np.ndarray, band: np.ndarray) -> np.ndarray:
-        """The values without the variation. Each band keeps its mean."""
+    def subtracted(
+        self, time: np.ndarray, value: np.ndarray, band: np.ndarray, error: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The values without the variation. Each band keeps its mean.
+
+        Bands may share one shape in the model, so what each has of its own is then fitted too.
+        """
         rest = value.astype(float)
         for name, series in zip(self.bands, self.series, strict=True):
-            rest[band == name] -= self.at(time[band == name], name) - series[-1]
+            rows = band == name
+            rest[rows] -= self.at(time[rows], name) - series[-1]
+            order = min(self.harmonics, int(rows.sum()) // _POINTS_PER_HARMONIC)
+            if len(self.bands) > 1 and order:
+                phase = 2 * np.pi * (time[rows] - self.epoch) / self.period
+                rest[rows] -= _waves(
+                    phase, rest[rows], None if error is None else error[rows], order
+                )
         return rest
 
     def shape(self, k: int) -> tuple[float, float]:
@@ -49,6 +62,17 @@ class Model:
             return math.nan, math.nan
         phase = np.angle(terms[k - 1]) - k * np.angle(terms[0])
         return float(abs(terms[k - 1] / terms[0])), float(phase % (2 * np.pi))
+
+
+def _waves(
+    phase: np.ndarray, value: np.ndarray, error: np.ndarray | None, order: int
+) -> np.ndarray:
+    """The harmonics that fit the values best, beside a free mean."""
+    angles = np.outer(phase, np.arange(1, order + 1))
+    design = np.column_stack([np.cos(angles), np.sin(angles), np.ones(len(phase))])
+    sigma = np.ones(len(phase)) if error is None else error
+    terms = np.linalg.lstsq(design / sigma[:, None], value / sigma)[0]
+    return design[:, :-1] @ terms[:-1]
 
 
 def plain_problem(curve: Curve, floating: bool) -> Problem:

@@ -42,9 +42,9 @@ def points_of(
     bands = sorted(set(light.band.tolist()))
     rows = light.band == band if band in bands else slice(None)
     time, value, names = light.time[rows], light.value[rows], light.band[rows]
-    for model in removed:
-        value = model.subtracted(time, value, names)
     error = None if light.error is None else light.error[rows]
+    for model in removed:
+        value = model.subtracted(time, value, names, error)
     return replace(light, time=time, value=value, error=error, band=names), bands
 
 

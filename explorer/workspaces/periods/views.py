@@ -104,6 +104,9 @@ class FoldView:
 
 def _summary(study: Study) -> list[Line]:
     model, found, lines = study.model, study.found, [Line(study.problem, "warning")]
+    if study.removed:
+        periods = " and ".join(f"{each.period:.5g} d" for each in study.removed)
+        lines.append(Line(f"With {periods} subtracted:", "quiet"))
     if model is None:
         return lines
     how = "found by the search"
