@@ -25,6 +25,8 @@ function render({ model }) {
     event.preventDefault();
     model.send_msg({ key });
   };
+  // The first touch may be on a plot, which says nothing of its own. It starts the saving of work.
+  document.addEventListener("pointerdown", () => model.send_msg({}), { once: true, capture: true });
   dialog.onclose = () => dialog.open || model.send_msg({ closed: true });
   model.document.on_event("connection_lost", () => (document.getElementById("lost").hidden = false));
   model.document.on_event("client_reconnected", () => (document.getElementById("lost").hidden = true));

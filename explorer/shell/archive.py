@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import panel as pn
 import param
 
 from explorer.data.dataset import Dataset
@@ -44,7 +45,9 @@ class Archive(param.Parameterized):
         self._seen: object = None
         self._at_first: object = None
         self._first: dict[str, dict[str, Any]] = {}  # each run's settings when first seen
+        self._used = False  # whether anybody has yet clicked or typed in this tab
         self.offer = next(iter(self._files()), None)
+        pn.state.curdoc.on_message("bokeh_event", self._hear)
 
     def begin(self, file: Path | None = None) -> None:
         """The desk in front is new: save its changes to this file, or to a fresh one."""
@@ -54,6 +57,8 @@ class Archive(param.Parameterized):
     def save(self, at_once: bool = False) -> None:
         """Write the work if it has changed, off the page's thread unless `at_once`."""
         page, now = self._page, self._now()
+        if not self._used:  # what a workspace chooses as it opens must not displace real work
+            self._at_first = self._choices()
         untouched = self._file is None and self._choices() == self._at_first
         if untouched or now == self._seen or not page.desk.bench.base.source:
             return
@@ -161,6 +166,9 @@ class Archive(param.Parameterized):
 
         page.bridge.close_dialog()
         page.jobs.submit("switch", read, title="Opening", done=resume, failed=page.complain)
+
+    def _hear(self, event: Any) -> None:
+        self._used |= event.event_name == "data_event"  # a message from one of the page's parts
 
     def _allows(self, work: Work) -> bool:
         """The same answer for a file that is missing as for one that is not theirs."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from nbclient import NotebookClient
 
+from explorer.shell.archive import SAVE_MILLISECONDS
 from tests.browser.harness import Server, expect
 from tests.support import ROOT
 
@@ -102,3 +103,13 @@ def test_a_notebook_and_its_workbench_share_selection_and_results(visit, tmp_pat
         assert value("view.results['isolation_forest'].columns.equals(forest.columns)")
         assert value("'pca.c2' in view.table")
         tab.close()
+
+
+def test_what_a_workspace_chooses_by_itself_is_not_saved_as_work(visit, tmp_path):
+    with Server(tmp_path) as server:
+        tab = visit(f"{server.link}&demo=pantheon&workspace=fit")
+        tab.drawn("Error against λ", "lasso held out")
+        tab.page.wait_for_timeout(2 * SAVE_MILLISECONDS)
+        assert not list(tmp_path.glob("work/*.json"))
+        tab.type("Basis count value", 12)
+        tab.until(lambda: list(tmp_path.glob("work/*.json")))
