@@ -34,6 +34,7 @@ SAVED_AS = {
     "comments among the rows": CLEAN.replace("\nC3", "\n# checked\n#B,1,2\nC3"),
     "a row of units": CLEAN.replace("g\n", "g\n,deg,mag\n----,---,---\n"),
     "dashes for units": CLEAN.replace("g\n", "g\n-,-,-\n"),
+    "dashes for the units of numbers": CLEAN.replace("g\n", "g\n,-,-\n"),
     "units in the names": CLEAN.replace("ra,g", "ra [deg],g (mag)"),
     "Fortran and typeset numbers": CLEAN.replace("19.25", "1.925D+01").replace("-0", "−0"),
     "a row of totals": CLEAN + "Total,244.375,37.25\n",

@@ -198,7 +198,7 @@ def _read_header(layout: Layout, headings: list[list[str]], width: int, name: st
 
 def _are_units(cells: list[str]) -> bool:
     filled = [cell for cell in cells if not is_blank(cell)]
-    dashes = not filled and all(set(cell) == {"-"} for cell in cells)  # no column has a unit
+    dashes = set("".join(cells)) == {"-"}  # no column has a unit
     return dashes or sum(bool(_UNIT.fullmatch(cell)) for cell in filled) > len(filled) / 2
 
 
