@@ -61,6 +61,13 @@
   const glyphs = Bokeh.require("models/renderers/glyph_renderer").GlyphRendererView.prototype;
   Object.defineProperty(glyphs, "needs_clip", { get: () => true });
 
+  // The frame's outline is added to whatever path was drawn last, such as the frame before a resize.
+  const outline = plot._paint_outline;
+  plot._paint_outline = function (ctx, box) {
+    ctx.beginPath();
+    outline.call(this, ctx, box);
+  };
+
   // A plot that gains a layer would have every plot near it laid out and painted again.
   const update = plot._update_renderers;
   const layOut = plot.invalidate_layout;

@@ -198,6 +198,10 @@ function render({ model, el }) {
   const problem = h("p", { class: "error field problem", role: "alert" });
   const folded = h("div", { class: "fields" });
   const more = h("details", { class: "field" }, h("summary", {}, model.state.more), folded);
+  // In a row it opens over the plots, so it shuts like a menu.
+  const shut = () => model.state.inline && (more.open = false);
+  more.onkeydown = (event) => event.key === "Escape" && (shut(), more.firstChild.focus());
+  more.addEventListener("focusout", (event) => event.relatedTarget && !more.contains(event.relatedTarget) && shut());
   let fields = new Map();
   let retry = null;
 

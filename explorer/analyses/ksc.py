@@ -48,13 +48,13 @@ class KSC(Partition):
     )
     partial = param.List(
         item_type=str,
-        label="Count as partly observed",
+        label="Partly observed",
         doc="Columns that only constrain, besides the features that lack 1% or more.",
         precedence=0.3,
     )
     full = param.List(
         item_type=str,
-        label="Count as fully observed",
+        label="Fully observed",
         doc="Columns to cluster on whatever they lack; objects are placed by what they have.",
         precedence=0.4,
     )

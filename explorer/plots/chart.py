@@ -42,7 +42,10 @@ _STYLE = """
 }
 """
 _TOOLS = ".bk-divider { display: none; }"
-_LEGEND = ".bk-label { color: var(--text) !important; }"
+_LEGEND = """
+.bk-label { color: var(--text) !important; }
+.bk-grid { background: color-mix(in srgb, var(--surface) 80%, transparent); border-radius: 3px; }
+"""
 # The fewest digits that tell the ticks apart: 2e-15, not 2.000e-15.
 _TICK = """
 const largest = Math.max(...ticks.map(Math.abs));

@@ -125,7 +125,7 @@ class CentreMap(ClusterMap):
             "size": 22,
             "line_color": "black",
             "line_width": 2,
-            "level": "guide",
+            "level": "annotation",  # over a selection
         }
         self.chart.draw("centres", "scatter", x=x[:, -1], y=y[:, -1], fill_color=colours, **look)
 

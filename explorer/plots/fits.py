@@ -69,7 +69,14 @@ class WeightsPlot:
     def __panel__(self) -> Any:
         return self.chart.pane
 
-    def show(self, centres: np.ndarray, fits: Mapping[str, Fit], spread: float, label: str) -> None:
+    def show(
+        self,
+        centres: np.ndarray,
+        fits: Mapping[str, Fit],
+        spread: float,
+        label: str,
+        flip: bool = False,
+    ) -> None:
         """`spread` is that of y; weights much smaller than it are drawn on a linear scale."""
         unit, top = int(np.floor(np.log10(spread or 1))) - 1, 1.0
         for penalty, fit in fits.items():
@@ -89,16 +96,19 @@ class WeightsPlot:
         }
         self.chart.ticks("y", {0: "0", **names})
         self.chart.label(x=label)
-        self.chart.frame(extent(centres), (-2.1 * step, 2.1 * step))
+        self.chart.frame(extent(centres, flip), (-2.1 * step, 2.1 * step))
 
 
 class ValidationPlot:
     """χ² for each point against λ: dashed on the points fitted, solid on those held out."""
 
     def __init__(self, name: str = "Error against λ") -> None:
-        self.chart = Chart(name, "λ", "χ² per point", x_log=True, y_log=True, legend="top_left")
-        for label, dash in (("cross-validated", "solid"), ("training", "dashed")):
-            key = {"color": GREY, "line_dash": dash, "line_width": 2, "legend": label}
+        self.chart = Chart(
+            name, "λ", "cross-validated χ² per point", x_log=True, y_log=True, legend="top_left"
+        )
+        keys = [(FIT_NAMES[each], FIT_COLOURS[each], "solid") for each in ("ridge", "lasso")]
+        for label, colour, dash in (*keys, ("training", GREY, "dashed")):
+            key = {"color": colour, "line_dash": dash, "line_width": 2, "legend": label}
             self.chart.draw(label, "line", x=np.ones(1), y=np.ones(1), **key)
         self._over = partial(self.chart.draw, level="overlay")
 

@@ -96,7 +96,8 @@ class FitViews:
         for penalty, plot in self.fits.items():
             plot.show_fit(summary["grid"], fits[penalty])
         label = "degree" if summary["basis_width"] is None else f"centre, {places.x_label}"
-        self.weights.show(summary["centres"], fits, abs(np.diff(places.y_span)[0]), label)
+        flip = summary["basis_width"] is not None and places.x_span[0] > places.x_span[1]
+        self.weights.show(summary["centres"], fits, abs(np.diff(places.y_span)[0]), label, flip)
         self.errors.mark({penalty: fits[penalty]["strength"] for penalty in PENALISED})
         self._follow_up()
 
