@@ -113,3 +113,4 @@ def test_what_a_workspace_chooses_by_itself_is_not_saved_as_work(visit, tmp_path
         assert not list(tmp_path.glob("work/*.json"))
         tab.type("Basis count value", 12)
         tab.until(lambda: list(tmp_path.glob("work/*.json")))
+        tab.close()
