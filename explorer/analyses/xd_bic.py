@@ -30,14 +30,12 @@ class ComponentScan(ExtremeDeconvolution):
             middle = (start + end) / 2
             fits.append(self.search(data, count, stage(progress, start, middle)))
             plain_fits.append(plain.search(data, count, stage(progress, middle, end)))
-            # A collapsed component can raise the likelihood without limit.
-            sound = [fit for fit in fits if not fit.collapsed.any()] or fits[:1]
             summary = {
                 "counts": list(range(1, count + 1)),
                 "bic": [fit.bic for fit in fits],
                 "plain_bic": [fit.bic for fit in plain_fits],
                 "reliable": [fit.converged and not fit.collapsed.any() for fit in fits],
-                "best": len(min(sound, key=lambda fit: fit.bic).collapsed),
+                "best": len(min(fits, key=lambda fit: fit.sober_bic).collapsed),
             }
             result = Result(blank, summary, notes if size < len(space) else [])
             progress(end, f"{count} components", result)

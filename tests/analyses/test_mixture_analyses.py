@@ -130,6 +130,15 @@ def test_one_wild_point_leaves_a_finite_fit_and_is_the_most_surprising(far, coun
     assert result.columns["surprise"].argmax() == 3000
 
 
+@pytest.mark.parametrize("count", [3, 4])
+@pytest.mark.parametrize("seed", range(3))
+def test_one_wild_point_does_not_swell_a_real_cluster(seed, count):
+    blobs = np.random.default_rng(0).normal(size=(3000, 2)) + np.repeat([0, 6], 1500)[:, None]
+    data = table(np.vstack([blobs, [1000, 1000]]))
+    found = explorer.run("gmm", data, n_components=count, seed=seed).summary
+    assert found["covariances"][found["weights"] > 0.1].max() < 1.3
+
+
 def test_repeated_rows_few_rows_and_a_constant_column():
     values = np.column_stack([[0.0, 0, 1, 2], [0.0, 0, 3, 1], np.ones(4)])
     result = explorer.run("gmm", table(values), n_components=9)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,15 @@ class Fit:
         penalty = self.mixture.parameter_count * np.log(self.size)
         return float(penalty - 2 * self.size * self.log_likelihood)
 
+    @property
+    def sober_bic(self) -> float:
+        """The BIC without the most that collapsed components can gain by shrinking to the floor.
+
+        They seldom win by it, unless they spare the others a wild point.
+        """
+        d = self.mixture.means.shape[1]
+        return self.bic - int(self.collapsed.sum()) * (d + 1) * d * float(np.log(FLOOR))
+
 
 def fit(
     observations: Observations,
@@ -50,15 +60,17 @@ def fit(
     tol: float = TOL,
     progress: Progress = silent,
 ) -> Fit:
-    """The likeliest of several fits, preferring those in which no component has collapsed."""
+    """The likeliest of several fits, not counting what a component gains by collapsing."""
     units = Units.of(observations)
     expectation = partial(statistics, pack(observations, units))
-    fits = []
-    for turn, rng in enumerate(np.random.default_rng(seed).spawn(restarts)):
-        report = stage(progress, turn / restarts, (turn + 1) / restarts)
-        start = first_guess(observations, units, count, rng)
+    *streams, spare = np.random.default_rng(seed).spawn(restarts + 1)
+    guesses = (first_guess(observations, units, count, rng) for rng in streams)
+    extra = _with_a_place_for_the_wild(observations, units, count, spare)
+    fits, turns = [], restarts + len(extra)
+    for turn, start in enumerate(chain(guesses, extra)):
+        report = stage(progress, turn / turns, (turn + 1) / turns)
         fits.append(converge(expectation, start, units, max_iter, tol, report))
-    return max(fits, key=lambda each: (not each.collapsed.any(), each.log_likelihood))
+    return min(fits, key=lambda each: each.sober_bic)
 
 
 def refine(
@@ -111,6 +123,22 @@ def first_guess(
     scatter += widening[:, :, None] * np.eye(points.shape[1])
     weights = (sizes[:, 0] + 1) / (len(points) + count)
     return Mixture(weights, means, floored(scatter / (sizes[..., None] + 1)))
+
+
+def _with_a_place_for_the_wild(
+    observations: Observations, units: Units, count: int, rng: np.random.Generator
+) -> list[Mixture]:
+    """A start with one component for all the far points, if any, lest they swell a real cluster."""
+    points = np.nan_to_num((rough_positions(observations) - units.centre) / units.scale)
+    wild = points[(np.abs(points) > _FAR).any(axis=1)]
+    if count == 1 or not len(wild):
+        return []
+    rest = first_guess(observations, units, count - 1, rng)
+    weights = np.append(rest.weights, len(wild) / len(points))
+    covariances = np.concatenate([rest.covariances, [np.diag(wild.var(axis=0) + 1)]])
+    return [
+        Mixture(weights / weights.sum(), np.vstack([rest.means, wild.mean(axis=0)]), covariances)
+    ]
 
 
 def converge(
