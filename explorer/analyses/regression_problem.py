@@ -11,8 +11,8 @@ from explorer.data.measurements import detections, errors_of
 from explorer.data.phrases import counted
 from explorer.errors import InputError
 from explorer.methods.regression.basis import Basis
-from explorer.methods.regression.system import FOLDS, System, folded
-from explorer.methods.regression.validation import Validation, cross_validate
+from explorer.methods.regression.system import System, folded
+from explorer.methods.regression.validation import Validation, cross_validate, deal
 from explorer.progress import Progress, silent
 
 EQUAL = "equal"  # as `y_error`, gives every point the same weight
@@ -45,7 +45,7 @@ class Problem:
         x, y = points.x[rows], points.y[rows]
         error = np.ones(len(rows)) if points.error is None else points.error[rows]
         basis = Basis.over(x, kind, count, width)
-        folds = folded(basis, x, y, error, np.arange(len(rows)) % FOLDS, progress)
+        folds = folded(basis, x, y, error, deal(x, y), progress)
         return cls(folds, System.joined(folds))
 
     def validation(self, penalty: str) -> Validation:

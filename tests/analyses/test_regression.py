@@ -94,10 +94,24 @@ def test_cross_validation_equals_refitting_without_each_fold():
     found, m = analysis.problem(data).validation("ridge"), design(x, analysis.run(data).summary)
     m, y, total = m / error[:, None], y / error, 0
     for fold in range(5):
-        out, penalty = np.arange(100) % 5 == fold, np.diag([0, *[0.8 * found.strengths[30]] * 8])
+        out, penalty = (
+            x.argsort().argsort() % 5 == fold,
+            np.diag([0, *[0.8 * found.strengths[30]] * 8]),
+        )
         theta = np.linalg.solve(m[~out].T @ m[~out] + penalty, m[~out].T @ y[~out])
         total += np.square(m[out] @ theta - y[out]).sum()
     assert found.held_out[30] == pytest.approx(total / 100)
+
+
+@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+def test_neither_repeated_rows_nor_their_order_mislead_cross_validation(penalty):
+    columns = wave(60)
+    once = fitted(*columns, penalty=penalty)
+    twice = fitted(*(np.repeat(each, 2) for each in columns), penalty=penalty)
+    np.testing.assert_allclose(twice.columns["model"][::2], once.columns["model"], atol=0.1)
+    x = np.tile([0.36, 0.47, 0.62, 0.75, 0.89], 40)  # five bands of one star after another
+    y = np.random.default_rng(0).normal(20 - 5 * x, 0.05)
+    assert fitted(x, y, np.full(200, 0.05), penalty=penalty).summary["chi2"] < 250
 
 
 @pytest.mark.parametrize("penalty", ["none", "ridge", "lasso"])

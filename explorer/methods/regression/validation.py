@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.methods.regression.system import System
+from explorer.methods.regression.system import FOLDS, System
 
 _PER_DECADE = 4
 _DECADES = {"ridge": 13, "lasso": 8}
@@ -22,6 +22,15 @@ class Validation:
     def best(self) -> float:
         """The strongest penalty among those that predict best."""
         return float(self.strengths[self.held_out <= self.held_out.min() * (1 + 1e-9)][-1])
+
+
+def deal(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each point's fold: in turn along x, whatever the order of the rows, and copies together."""
+    order = np.lexsort((y, x))
+    new = np.append(False, (np.diff(x[order]) != 0) | (np.diff(y[order]) != 0))
+    fold = np.empty(len(x), np.int8)
+    fold[order] = np.cumsum(new) % FOLDS
+    return fold
 
 
 def strengths_for(system: System, penalty: str) -> np.ndarray:
