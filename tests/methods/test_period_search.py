@@ -168,3 +168,19 @@ def test_subtracting_uncovers_a_weak_period_though_the_bands_differ_in_shape():
     model = fit_period(prepare(time, value, error, bands), 0.61, Settings())
     rest = model.subtracted(time, value, bands, error)
     assert find_period(time, rest, error, bands, NARROW).model.period == pytest.approx(1.37, 1e-3)
+
+
+@pytest.mark.parametrize("period", [5, 7, 4.348])
+def test_even_sampling_gives_no_period_whose_harmonic_is_an_alias_of_the_signal(period):
+    rng, time, error = np.random.default_rng(0), np.arange(200.0), np.full(200, 0.1)
+    for shift in rng.uniform(size=10):
+        value = rng.normal(np.sin(2 * np.pi * (time / period + shift)), error)
+        assert find_period(time, value, error).model.period == pytest.approx(period, 0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_many_points_with_huge_errors_hardly_count(seed):
+    time, value, error = sampled(sine, seed=seed)
+    error[::5] = 300
+    value[::5] += np.random.default_rng(seed).normal(0, 300, 30)
+    assert find_period(time, value, error, None, NARROW).model.period == pytest.approx(0.61, 1e-3)

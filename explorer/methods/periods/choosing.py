@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.methods.periods.curve import Curve
 from explorer.methods.periods.grid import ALIASES
-from explorer.methods.periods.multiples import settle_multiple
+from explorer.methods.periods.multiples import is_impostor, settle_multiple
 from explorer.methods.periods.robust import STRONG, Fit, Judge
 from explorer.progress import Progress
 
@@ -57,7 +57,7 @@ def _close_call(judge: Judge, best: Fit, fits: list[Fit], progress: Progress) ->
     def is_rival(fit: Fit) -> bool:
         slow, fast = sorted((fit.frequency, best.frequency))
         related = abs(fast - slow * round(fast / slow)) < 0.2 / judge.curve.span
-        return fit.cost < best.cost + 3 * STRONG and not related
+        return fit.cost < best.cost + 3 * STRONG and not (related or is_impostor(fit, best))
 
     rivals = [best, *sorted(filter(is_rival, fits), key=_cost)[:_RIVALS]]
     most = max(each.order for each in rivals)

@@ -8,6 +8,7 @@ import numpy as np
 from explorer.errors import InputError
 
 FEWEST_POINTS = 8
+_HUGE = 30  # times the median error
 
 
 class NoPeriod(InputError):
@@ -81,7 +82,7 @@ def prepare(
     rows, sizes = np.concatenate(list(groups.values())), [len(g) for g in groups.values()]
     if len(rows) - len(groups) + 1 < FEWEST_POINTS:
         raise NoPeriod("too few points in bands that vary")
-    typical = [_clip(value[group]) for group in groups.values()]
+    typical = [_clip(value[_telling(group, value, error)]) for group in groups.values()]
     means, scales = np.array([[each.mean(), each.std()] for each in typical]).T.copy()
     scale = np.repeat(scales, sizes)
     sigma = scales.min() if error is None else np.asarray(error, float)[rows]
@@ -97,6 +98,15 @@ def prepare(
         float(epoch),
         len(time) - len(rows),
     )
+
+
+def _telling(rows: np.ndarray, value: np.ndarray, error: np.ndarray | None) -> np.ndarray:
+    """Without the points whose errors are so huge that their scatter is not the star's."""
+    if error is None:
+        return rows
+    sigma = np.asarray(error, float)[rows]
+    kept = rows[sigma <= _HUGE * np.median(sigma)]
+    return kept if np.ptp(value[kept]) > 0 else rows
 
 
 def _varying_bands(

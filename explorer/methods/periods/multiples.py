@@ -8,6 +8,7 @@ from explorer.methods.periods.robust import STRONG, Fit, Judge
 from explorer.methods.periods.series import evaluate
 
 _VISIT = 0.02  # of a cycle: points closer than this saw the star in one state
+_HOLLOW = 0.5
 _UNEQUAL = 3.3  # standard deviations, which equal depths pass less than once in a thousand
 
 
@@ -15,12 +16,17 @@ def settle_multiple(judge: Judge, best: Fit, fits: list[Fit]) -> Fit:
     """`best`, or the fit among `fits` at a whole fraction of its period, or at twice it."""
     if shorter := _near(judge, fits, best.frequency * np.array([2, 3])):
         short = min(shorter, key=lambda each: each.cost)
-        if not _clearly_better(judge, best, short):
+        if not (is_impostor(short, best) or _clearly_better(judge, best, short)):
             best = short
     longer = _near(judge, fits, np.array([best.frequency / 2]))
     if longer and depth_difference(judge, best) > _UNEQUAL:
         return min(longer, key=lambda each: each.cost)
     return best
+
+
+def is_impostor(fit: Fit, best: Fit) -> bool:
+    """With even sampling, a higher harmonic of a wrong period can alias onto the real signal."""
+    return best.fundamental == 1 and fit.fundamental < _HOLLOW
 
 
 def depth_difference(judge: Judge, fit: Fit) -> float:

@@ -33,6 +33,12 @@ class Fit(NamedTuple):
     problem: Problem  # with the final weights
     residuals: np.ndarray
 
+    @property
+    def fundamental(self) -> float:
+        """The first harmonic's amplitude over the strongest's, in the best-sampled band."""
+        sizes = np.hypot(self.series[0, :-1:2], self.series[0, 1::2])
+        return float(sizes[0] / max(sizes.max(), 1e-300))
+
 
 @dataclass(frozen=True, eq=False)
 class Judge:
