@@ -21,7 +21,7 @@ from explorer.data.dataset import Dataset
 from explorer.errors import InputError
 from explorer.workbench.home import home_folder, login_name
 from explorer.workbench.labels.ledger import Change, Label, Ledger
-from explorer.workbench.labels.matching import Origin, cells_at, keys_at, likely_rows
+from explorer.workbench.labels.matching import Origin, cells_at, keys_at, likely_rows, renamed_rows
 from explorer.workbench.labels.store import Store
 
 Rows = int | Sequence[int] | np.ndarray
@@ -209,16 +209,17 @@ class LabelSet:
     def _examine(self, strays: frozenset[int]) -> dict[int, tuple[int, str]]:
         by_origin = defaultdict(list)
         with self._store.reading() as db:
-            query = """SELECT description, object, id, cells FROM objects
+            query = """SELECT description, object, id, fingerprint, cells FROM objects
                 JOIN origins USING (origin) WHERE object IN (SELECT value FROM json_each(?))"""
             for origin, *record in db.execute(query, [json.dumps(list(strays))]) if db else []:
                 by_origin[origin].append(record)
         likely = {}
         for description, records in by_origin.items():
             origin = Origin.from_json(description)
-            objects, ids, cells = zip(*records, strict=True)
+            objects, ids, prints, cells = zip(*records, strict=True)
             rows = likely_rows(self.data, origin, ids, [json.loads(text) for text in cells])
-            pairs = zip(objects, rows.tolist(), strict=True)
+            renamed = renamed_rows(self.data, prints)
+            pairs = zip(objects, np.where(renamed < 0, rows, renamed).tolist(), strict=True)
             likely.update({object: (row, origin.name) for object, row in pairs if row >= 0})
         return likely
 

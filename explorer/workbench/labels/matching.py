@@ -117,6 +117,16 @@ def likely_rows(
     return found if renumbered else np.where(_moved(data, shared, rows) & (found < 0), -1, rows)
 
 
+def renamed_rows(data: Dataset, fingerprints: Sequence[str]) -> np.ndarray:
+    """The file of a folder that has each content under whatever name, where just one has; or -1."""
+    prints = data.fingerprints.source
+    if data.kind == "table" or not isinstance(prints, np.ndarray):  # not at hand, so not a folder
+        return np.full(len(fingerprints), -1)
+    single = np.flatnonzero(~pd.Index(prints).duplicated(keep=False))
+    sought = np.array([int(each, 16) for each in fingerprints], dtype=np.uint64)
+    return np.append(single, -1)[pd.Index(prints[single]).get_indexer(pd.Index(sought))]
+
+
 def _position(data: Dataset, shared: dict[str, list[Cell]]) -> list[str]:
     names = [name for name in (data.roles.ra, data.roles.dec) if name and name in shared]
     return names if len(names) == 2 else []
