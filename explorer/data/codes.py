@@ -5,6 +5,8 @@ import re
 import numpy as np
 
 _INTEGER_NULLS = {-32768, 32767, -2147483648, 2147483647, -(2**63)}
+_WFCAM_NULLS = {-999999488, -999999500}  # of UKIDSS and VISTA, in single precision and as typed
+_NO_FLUX = np.array([-9999, -999, -99999, -9999.99, -999.99, -99.99, -99], dtype=np.float32)
 _INNER = (-9999.0, -999.0, -99.0, 99.0, 9999.0)
 _SAMPLE = 20_000
 
@@ -36,6 +38,19 @@ def find_codes(values: np.ndarray, *, redshift: bool = False) -> list[float]:
     return sorted(found)
 
 
+def coded_fluxes(flux: np.ndarray) -> np.ndarray:
+    """Fluxes that equal a code for "not measured" and lie far below all the others."""
+    coded = np.zeros(len(flux), dtype=bool)
+    if not (flux < -98).any():
+        return coded
+    coded = np.isin(flux.astype(np.float32), _NO_FLUX)
+    others = flux[~coded & np.isfinite(flux)]
+    if not len(others):
+        return coded
+    lowest = others.min()
+    return coded & ((lowest > 0) | (flux < lowest - np.ptp(others)))
+
+
 def is_shifted_code(values: np.ndarray) -> np.ndarray:
     """-9999 with a magnitude or an extinction added to it, or subtracted from one."""
     return np.abs(np.abs(values) - 9999) < 50
@@ -64,7 +79,7 @@ def _is_strong(code: float) -> bool:
     size = abs(code)
     nines = size >= 99 and re.fullmatch(r"9+(\.9+|\.0)?", repr(size))
     huge = size >= 1e20 and re.fullmatch(r"(1|9\.9+|3\.40282\d*|1\.79769\d*)e\+\d+|inf", repr(size))
-    return bool(nines or huge) or code in _INTEGER_NULLS or code == -1000
+    return bool(nines or huge) or code in _INTEGER_NULLS | _WFCAM_NULLS or code == -1000
 
 
 def _is_code(value: np.generic) -> bool:

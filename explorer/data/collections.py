@@ -1,6 +1,7 @@
 """Opens spectra, light curves and cutouts, by themselves or attached to a catalogue."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,7 @@ from explorer.errors import InputError
 from explorer.progress import Progress, silent, stage
 
 _PARQUET = (".parquet", ".parq", ".pq")
+_SAME_REDSHIFT = 0.003
 _MEASURES = ("median_flux", "median_mag", "log_chi2")
 
 
@@ -110,8 +112,13 @@ def from_table(
     return to_dataset(found, table.name, table.key, options, progress)
 
 
-def attach(data: Dataset, kind: Any, files: list[Path], progress: Progress = silent) -> Dataset:
-    """`data`, with the items in these files given to the objects of the same ids."""
+def attach(
+    data: Dataset, kind: Any, files: list[Path], progress: Progress = silent, guessed: bool = True
+) -> Dataset:
+    """`data`, with the items in these files given to the objects of the same ids.
+
+    A redshift column that was only `guessed` may give way to the spectra's own.
+    """
     other = _open_as(kind, files, stage(progress, 0, 0.7))
     rows, by = _match(data, other)
     lacking = frozenset(_MEASURES) - set(other.columns)
@@ -125,8 +132,8 @@ def attach(data: Dataset, kind: Any, files: list[Path], progress: Progress = sil
         notes.append(f"Not in {data.name}, so not attached: {listing(unused)}.")
     notes += [note for note in other.notes if note not in bad_point_notes(other)]
     notes += bad_point_notes(result) if kind == "light_curves" else []
-    if kind == "spectra" and data.roles.redshift is None and other.roles.redshift:
-        result = _with_redshifts(result, other, other.roles.redshift, rows)
+    if kind == "spectra" and other.roles.redshift:
+        result = _with_redshifts(result, other, other.roles.redshift, rows, guessed)
     return replace(result, key=digest(data.key, kind, other.key), notes=[*data.notes, *notes])
 
 
@@ -147,23 +154,38 @@ def _match(data: Dataset, other: Dataset) -> tuple[np.ndarray, str]:
     rows = np.full(len(data), -1)
     places = data.rows_of(other.ids)
     rows[places[places >= 0]] = np.flatnonzero(places >= 0)
-    if (places >= 0).any():
-        return rows, data.roles.id or "id"
     index = pd.Index(other.ids, dtype=object)
-    for name, column in data.columns.items():
-        if re.search("file|path|name|id$", name, re.IGNORECASE):
-            texts = id_texts(column.values)
-            for keys in (texts, [stem(text.rpartition("/")[2]) for text in texts]):
-                if ((rows := index.get_indexer(pd.Index(keys, dtype=object))) >= 0).any():
-                    return rows, name
+
+    def by_columns(pattern: str) -> Iterator[tuple[np.ndarray, str]]:
+        for name, column in data.columns.items():
+            if re.search(pattern, name, re.IGNORECASE):
+                texts = id_texts(column.values)
+                for keys in (texts, [stem(text.rpartition("/")[2]) for text in texts]):
+                    yield index.get_indexer(pd.Index(keys, dtype=object)), name
+
+    def used(match: tuple[np.ndarray, str]) -> int:
+        return len(np.unique(match[0][match[0] >= 0]))
+
+    # Files named by a number can match ids by chance, so a column that names files comes first.
+    best = max([*by_columns("file|path"), (rows, data.roles.id or "id")], key=used)
+    if used(best) or used(best := max(by_columns("name|id$"), key=used, default=best)):
+        return best
     raise InputError(
         f"No id in {other.name} (such as {other.id_at(0)!r}) is an id in {data.name} "
         f"(such as {data.id_at(0)!r}). Choose the column of ids that names the files."
     )
 
 
-def _with_redshifts(data: Dataset, other: Dataset, name: str, rows: np.ndarray) -> Dataset:
-    column = other.columns[name].with_values(np.where(rows >= 0, other.column(name)[rows], np.nan))
-    name = f"{name}_spectrum" if name in data.columns else name
-    roles = replace(data.roles, redshift=name)
+def _with_redshifts(
+    data: Dataset, other: Dataset, name: str, rows: np.ndarray, guessed: bool
+) -> Dataset:
+    """The spectra's redshifts are used unless the catalogue has spectroscopic ones of its own."""
+    values, own = np.where(rows >= 0, other.column(name)[rows], np.nan), data.roles.redshift
+    better = own is None
+    if own and re.fullmatch(r"z|.*ph.*", own, re.IGNORECASE):  # a metallicity, or photometric
+        gaps = np.abs(data.column(own) - values)
+        better = 2 * np.count_nonzero(gaps > _SAME_REDSHIFT) > np.isfinite(gaps).sum()
+    column = other.columns[name].with_values(values)
+    name = f"{name}_spectrum" if name.lower() in map(str.lower, data.columns) else name
+    roles = replace(data.roles, redshift=name) if guessed and better else data.roles
     return replace(data, columns={**data.columns, name: column}, roles=roles)

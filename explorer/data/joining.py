@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from explorer.data import names
 from explorer.data.columns import Column, Roles
 from explorer.data.dataset import Dataset, digest
 from explorer.data.ids import id_texts
@@ -104,7 +105,7 @@ def _spread(column: Column, source: np.ndarray, rows: np.ndarray, size: int) -> 
 
 
 def _with_roles_of(data: Dataset, other: Dataset, renamed: Mapping[str, str]) -> Roles:
-    """Joined columns keep their errors and limits, but do not become default features."""
+    """Joined columns keep their errors and limits and fill empty roles, but are no features."""
 
     def merged(role: str) -> dict[str, str]:
         pairs = getattr(other.roles, role).items()
@@ -112,8 +113,12 @@ def _with_roles_of(data: Dataset, other: Dataset, renamed: Mapping[str, str]) ->
         return {**getattr(data.roles, role), **theirs}
 
     magnitudes = {renamed[name] for name in other.roles.magnitudes if name in renamed}
+    ra, dec = (renamed.get(name or "") for name in (other.roles.ra, other.roles.dec))
     return replace(
         data.roles,
+        ra=data.roles.ra or ra,
+        dec=data.roles.dec or dec,
+        redshift=data.roles.redshift or renamed.get(other.roles.redshift or ""),
         label=data.roles.label or renamed.get(other.roles.label or ""),
         errors=merged("errors"),
         inverse_variances=merged("inverse_variances"),
@@ -129,6 +134,11 @@ def _same_id(data: Dataset, other: Dataset, on: Any, id: Any) -> tuple[np.ndarra
     name = name or next(iter(alike), other.roles.id)
     if name is None:
         raise InputError(f"{other.name} has no id column to join by. Name one, or join by sky.")
+    if own and not (on or id or alike) and {own.lower(), name.lower()} <= set(names.NUMBERINGS):
+        raise InputError(
+            f"{data.name} is numbered by {own} and {other.name} by {name}, which count different "
+            "objects. Name the columns to match, or join by sky."
+        )
     keys = id_texts(other.column(name))
     filled = np.flatnonzero(keys != "")
     index = pd.Index(keys[filled], dtype=object)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Container
 
+NUMBERINGS = ("hip", "hd", "kic", "tic", "epic", "pgc", "koi", "toi")  # each a catalogue's own
 # Best first. All are compared in lower case, without punctuation.
 IDS = (
     "sourceid", "objid", "objectid", "id", "oid", "targetid", "specobjid", "name", "objname",
     "objectname", "designation", "mainid", "identifier", "object", "snid", "cid", "number", "num",
-    "recno", "seq", "hip", "hd", "kic", "tic", "epic", "pgc", "koi", "toi", "indexlevel0",
+    "recno", "seq", *NUMBERINGS, "indexlevel0",
 )  # fmt: skip
 RAS = (
     "ra", "raj2000", "raicrs", "radeg", "ra2000", "alphaj2000", "rightascension", "coordra",
@@ -79,8 +80,13 @@ def is_row_number(name: str, columns: Container[str]) -> bool:
     return name.startswith("Unnamed: 0") or (name == "col1" and "col2" not in columns)
 
 
-def is_measurement_name(name: str) -> bool:
-    """False for the names of ids, errors, positions, flags and a survey's own bookkeeping."""
+def is_measurement_name(name: str, fractions: bool = False) -> bool:
+    """False for the names of ids, errors, positions, flags and a survey's own bookkeeping.
+
+    A column with `fractions` counts nothing: `sersic_index` and `cluster_mass` are measured.
+    """
+    if fractions and name.lower() != "index":
+        name = re.sub(r"(?i)(?<![a-z])(index|cluster|field)(?![a-z])|^n_(?=sersic)", "", name)
     parts, plain = set(words(name)), squash(name)
     return not (
         is_id_name(name)

@@ -141,5 +141,7 @@ def _with_additions(data: Dataset, options: dict[str, Any], progress: Progress) 
         from explorer.data import collections
 
         part = stage(progress, number / len(kinds), (number + 1) / len(kinds))
-        data = collections.attach(data, kind, expand(options[kind]), part)
+        data = collections.attach(
+            data, kind, expand(options[kind]), part, "redshift" not in options
+        )
     return data

@@ -119,8 +119,9 @@ def find_features(table: Table, roles: Roles) -> tuple[str, ...]:
         if column.numeric and not column.categorical and not column.derived and name != roles.id
     }
     varied = [name for name, values in samples.items() if _varies(values)]
-    named = [name for name in varied if name not in taken and names.is_measurement_name(name)]
-    named = [name for name in named if not _is_row_number(table, name)]
+    named = [
+        name for name in varied if name not in taken and _is_named_so(table, name, samples[name])
+    ]
     measured = [name for name in named if not _is_counter_or_flag(samples[name])]
     common = [name for name in measured if np.isfinite(samples[name]).mean() >= 0.5]
     position = [name for name in (roles.ra, roles.dec) if name in varied]
@@ -138,8 +139,11 @@ def _varies(values: np.ndarray) -> bool:
     return len(values) == 1 or bool(np.fmin.reduce(values) < np.fmax.reduce(values))
 
 
-def _is_row_number(table: Table, name: str) -> bool:
-    return names.is_row_number(name, table.columns) and table.sample(name).dtype.kind in "iu"
+def _is_named_so(table: Table, name: str, values: np.ndarray) -> bool:
+    """Whether a column's name is that of a measurement."""
+    fractions = values.dtype.kind == "f" and bool(np.any(values[np.isfinite(values)] % 1))
+    counts_rows = not fractions and names.is_row_number(name, table.columns)
+    return not counts_rows and names.is_measurement_name(name, fractions)
 
 
 def _is_counter_or_flag(values: np.ndarray) -> bool:

@@ -21,11 +21,13 @@ def opened(options=None, **columns):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("count", [1, 40, 5000])
-@pytest.mark.parametrize("code", [-9999, -999, -99, -99.99, 99, 99.999, 1e30, np.inf])
+@pytest.mark.parametrize("code", [-9999, -999, -99, -99.99, 99, 99.999, -999999488, 1e30, np.inf])
 def test_codes_far_from_the_real_values_are_masked_even_as_the_majority(code, count, dtype):
     data = opened(m=np.append(normal(19, 1), [code] * count).astype(dtype))
     assert np.isnan(data.column("m")).tolist() == [False] * 500 + [True] * count
-    assert [(m.column, m.code, m.count) for m in data.maskings] == [("m", code, count)]
+    assert [(m.column, m.code, m.count) for m in data.maskings] == [
+        ("m", pytest.approx(code), count)
+    ]
 
 
 def test_two_codes_in_one_column_and_a_code_among_wild_values_are_masked():
@@ -236,3 +238,9 @@ def test_row_numbers_and_two_sided_errors_are_no_features(tmp_path):
     for source in (tmp_path / "cut.csv", pd.read_csv(tmp_path / "cut.csv")):
         roles = explorer.open(source).roles
         assert (roles.features, roles.errors) == (("radius", "mass"), {"radius": "radiuserr1"})
+
+
+def test_an_index_or_a_cluster_is_bookkeeping_only_where_it_counts():
+    measured = dict.fromkeys(["spectral_index", "cluster_mass", "n_sersic"], normal(2, 1))
+    counted = dict.fromkeys(["random_index", "cluster"], normal(500, 99).round())
+    assert opened(**measured, **counted).roles.features == tuple(measured)

@@ -134,3 +134,35 @@ def test_a_keyword_is_one_column_in_any_letter_case(tmp_path):
     np.savetxt(spectra(tmp_path) / "d.txt", np.column_stack([WAVE, WAVE]), header="z = 0,5")
     data = explorer.open(tmp_path)
     assert list(data.column(data.roles.redshift)) == [0, 0.01, 0.02, 0.5]
+
+
+def test_a_column_of_file_names_beats_ids_that_match_by_chance(tmp_path):
+    folder = spectra(tmp_path / "fibres", "123")
+    table = pd.DataFrame({"id": [1, 2, 3], "filename": ["3.fits", "1.fits", "2.fits"]})
+    flux = explorer.open(table, spectra=folder).spectrum("1").flux
+    np.testing.assert_array_equal(flux, fits.getdata(folder / "3.fits"))
+
+
+def test_the_best_redshifts_are_used_wherever_they_come_from(tmp_path):
+    folder = spectra(tmp_path / "spectra")
+
+    def used(name, **options):
+        table = pd.DataFrame({"id": list("abc"), name: [0.05, 0.06, 0.07]})
+        data = explorer.open(table, spectra=folder, **options)
+        return data.column(data.roles.redshift)[1]
+
+    assert (used("zphot"), used("Z")) == (0.01, 0.01)
+    assert (used("zspec"), used("zphot", redshift="zphot")) == (0.06, 0.06)
+    for path in folder.iterdir():
+        fits.delval(path, "Z")
+    (tmp_path / "z.csv").write_text("id,redshift\na,0.1\nb,0.11\nc,0.12\n")
+    assert pixels(explorer.open(folder, join={"source": tmp_path / "z.csv"})).rest_frame
+
+
+def test_labels_are_asked_about_when_files_change_their_names(tmp_path):
+    folder = spectra(tmp_path / "spectra")
+    explorer.Vetting(explorer.open(folder), home=tmp_path).label("a", 5)
+    (folder / "a.fits").rename(folder / "SN2020abc.fits")
+    (folder / "b.fits").rename(folder / "a.fits")
+    labels = explorer.Vetting(explorer.open(folder), home=tmp_path, adopt=True).labels
+    assert list(labels["id"]) == ["SN2020abc"]

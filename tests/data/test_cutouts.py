@@ -107,3 +107,11 @@ def test_real_cutouts_match_their_files():
     np.testing.assert_array_equal(data.image(picture.stem), np.array(Image.open(picture))[::-1])
     image = real("images/mirabest_fits/100_203.220+057.622_0.2218_0032.74.fits")
     np.testing.assert_array_equal(data.image(image.stem), fits.getdata(image))
+
+
+def test_five_bands_on_the_last_axis_with_one_unobserved(tmp_path):
+    bands = np.random.default_rng(0).uniform(size=(16, 16, 5))
+    bands[..., 2] = np.nan
+    for name in "ab":
+        np.save(tmp_path / f"{name}.npy", bands)
+    np.testing.assert_allclose(explorer.open(tmp_path).images[0], np.nanmean(bands, 2), rtol=1e-5)

@@ -45,3 +45,9 @@ def test_a_join_by_position_measures_on_the_sphere(joined):
 def test_a_join_that_cannot_be_made_names_the_cause(joined, how, cause):
     with pytest.raises(explorer.InputError, match=cause):
         joined({"id": [1, 1], "v": [1.5, 2.5]}, **how)
+
+
+def test_two_catalogues_own_numbers_are_not_matched_with_each_other(tmp_path):
+    (tmp_path / "hd.csv").write_text("HD,V\n1,7.5\n2,8.5\n")
+    with pytest.raises(explorer.InputError, match=r"numbered by HIP and hd\.csv by HD"):
+        explorer.open(OURS.rename(columns={"id": "HIP"}), join={"source": tmp_path / "hd.csv"})

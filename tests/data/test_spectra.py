@@ -254,3 +254,54 @@ def test_rows_of_wavelength_flux_and_error_are_one_spectrum(tmp_path):
     fits.writeto(tmp_path / "a.fits", np.vstack([WAVE / 1e4, FLUX[:2]]))
     spectrum = only(tmp_path / "a.fits")
     np.testing.assert_allclose([spectrum.wavelength, spectrum.error], [WAVE, FLUX[1]])
+
+
+def test_codes_and_padding_are_masked_but_not_the_zeros_between_lines(tmp_path):
+    flux = FLUX[0].copy()
+    flux[:20], flux[100:103] = 0, -9999
+    masked = only(write_text(tmp_path / "a.txt", WAVE, flux)).mask
+    assert list(np.flatnonzero(masked)) == [*range(20), 100, 101, 102]
+    lines = np.where(np.arange(301) % 50 == 25, 1.5, 0)
+    assert not only(write_text(tmp_path / "b.txt", WAVE, lines)).mask.any()
+
+
+@pytest.mark.parametrize(
+    ("flux", "error", "power"),
+    [
+        ("fnu", "fnu_err", 1),
+        ("norm_flux", "norm_flux_err", 1),
+        ("flux", "std", 1),
+        ("flux", "sigma2", 2),
+    ],
+)
+def test_errors_are_found_under_their_usual_names(flux, error, power):
+    frame = pd.DataFrame({"wavelength": WAVE, flux: FLUX[0], error: FLUX[1] ** power})
+    np.testing.assert_allclose(only(frame).error, FLUX[1])
+
+
+def test_rows_that_a_header_names_are_one_object_with_its_variance(tmp_path):
+    cards = {"CRVAL1": 4000, "CDELT1": 10, "CTYPE1": "WAVE", "CUNIT1": "Angstrom"}
+    cards |= {"ROW1": "Spectrum", "ROW2": "Variance", "ROW3": "Sky"}
+    fits.writeto(tmp_path / "a.fits", FLUX[:3], fits.Header(cards))
+    np.testing.assert_allclose(only(tmp_path / "a.fits").error ** 2, FLUX[1])
+
+
+def test_overlapping_orders_are_a_spectrum():
+    wave = np.concatenate([4000 + 80 * n + np.arange(100) * (1 + n / 97) for n in range(20)])
+    assert len(only(pd.DataFrame({"wavelength": wave, "flux": np.sin(wave) + 2})).flux) == 2000
+
+
+def test_a_frequency_axis_is_in_hertz_and_a_velocity_axis_is_refused(tmp_path):
+    for kind in ("FREQ", "VRAD"):
+        cards = {"CRVAL1": 1.42e9, "CDELT1": -1e4, "CTYPE1": kind}
+        fits.writeto(tmp_path / f"{kind}.fits", FLUX[0], fits.Header(cards))
+    assert only(tmp_path / "FREQ.fits").wavelength[0] == pytest.approx(2.99792458e18 / 1.42e9)
+    with pytest.raises(explorer.InputError, match="VRAD, and gives no wavelengths"):
+        explorer.open(tmp_path / "VRAD.fits")
+
+
+def test_one_spectrum_in_two_kinds_of_unit_gives_the_same_features(tmp_path):
+    wave, flux = WAVE * units.AA, FLUX[0] * units.Unit("1e-17 erg / (s cm2 AA)")
+    for name, each in {"a": flux, "b": flux.to("Jy", units.spectral_density(wave))}.items():
+        Table({"wave": wave, "flux": each}).write(tmp_path / f"{name}.fits")
+    np.testing.assert_allclose(*pixels(explorer.open(tmp_path)).values, rtol=1e-5)

@@ -86,7 +86,11 @@ class Cube(Attachment[np.ndarray]):
 
 def _flat(image: np.ndarray) -> np.ndarray:
     image = np.squeeze(np.asarray(image, dtype=np.float32))
-    return image if image.ndim == 2 else image.mean(axis=int(np.argmin(image.shape)))
+    if image.ndim == 2:
+        return image
+    bands = np.moveaxis(image, int(np.argmin(image.shape)), 0)
+    observed = ~np.isnan(bands).all(axis=(1, 2))
+    return (bands[observed] if observed.any() else bands).mean(axis=0)
 
 
 def find_cutouts(
@@ -101,7 +105,9 @@ def find_cutouts(
         return None
     label = next((n for n in usable if n.upper() in ("SCI", "IMAGE", "IMAGES")), usable[0])
     shape = shapes[label]
-    banded = len(shape) == 3 and (shape[2] <= 4 or (in_folder and shape[0] <= MOST_BANDS))
+    banded = len(shape) == 3 and (
+        shape[2] < SMALLEST_SIDE or (in_folder and shape[0] <= MOST_BANDS)
+    )
     if len(shape) == 2 or banded:
         _check_size(*sorted(shape)[-2:])
         image = _flat(arrays[label][()])
@@ -119,7 +125,7 @@ def _is_image(shape: list[int], plane: bool) -> bool:
     if len(shape) == 2:
         return plane
     if len(shape) == 3:
-        return min(shape[:2] if shape[2] <= 4 else shape[1:]) >= SMALLEST_SIDE
+        return min(shape[:2] if shape[2] < SMALLEST_SIDE else shape[1:]) >= SMALLEST_SIDE
     return len(shape) == 4 and min(shape[1:]) <= 4 * MOST_BANDS
 
 

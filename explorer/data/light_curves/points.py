@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.data.codes import coded_fluxes
 from explorer.data.objects import Attachment, LightCurve
 
 NO_MAGNITUDE = 90.0  # surveys write ±99 and the like for "not measured"
-NO_FLUX = (-9999.0, -999.0, -99999.0, -9999.99, -999.99, -99.99, -99.0)
 _FAR_FROM_ZERO = 2.0  # where every other magnitude is beyond this, 0 means "not measured" too
 
 
@@ -59,20 +59,7 @@ class Points:
             good &= np.abs(value) < NO_MAGNITUDE
             others = value[good & (value != 0)]
             return good & (value != 0) if len(others) and others.min() > _FAR_FROM_ZERO else good
-        return good & ~_far_codes(value)
-
-
-def _far_codes(flux: np.ndarray) -> np.ndarray:
-    """Fluxes that equal a code for "not measured" and lie far below all the others."""
-    coded = np.zeros(len(flux), dtype=bool)
-    if not (flux < -98).any():
-        return coded
-    coded = np.isin(flux.astype(np.float32), np.array(NO_FLUX, dtype=np.float32))
-    others = flux[~coded & np.isfinite(flux)]
-    if not len(others):
-        return coded
-    lowest = others.min()
-    return coded & ((lowest > 0) | (flux < lowest - np.ptp(others)))
+        return good & ~coded_fluxes(value)
 
 
 class Grouped(Attachment[LightCurve]):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.data.codes import coded_fluxes
 from explorer.data.objects import Attachment, Spectrum
 from explorer.errors import InputError
 
@@ -18,9 +19,10 @@ def spectrum(
     unit: str = "",
     medium: str = "",
 ) -> Spectrum:
-    """Wavelengths (Å) put in rising order, and pixels with no flux or no usable error masked."""
+    """Wavelengths (Å) put in rising order, and pixels with no real flux or error masked."""
     wavelength, flux = np.asarray(wavelength, dtype=float), native(flux)
-    bad = ~np.isfinite(flux)
+    bad = ~np.isfinite(flux) | coded_fluxes(flux)
+    _mark_padding(flux, bad)
     if flagged is not None:
         bad |= flagged
     if error is not None:
@@ -36,6 +38,14 @@ def spectrum(
         wavelength, flux, bad = wavelength[order], flux[order], bad[order]
         error = None if error is None else error[order]
     return Spectrum(wavelength, flux, error, bad, unit, medium)
+
+
+def _mark_padding(flux: np.ndarray, bad: np.ndarray) -> None:
+    """Zeros at the ends are padding, unless the spectrum is zero between its lines as well."""
+    if len(flux) and not (flux[0] and flux[-1]) and len(lit := np.flatnonzero(flux)):
+        first, end = lit[0], lit[-1] + 1
+        if len(lit) > max(0.9 * (end - first), len(flux) / 3):
+            bad[:first] = bad[end:] = True
 
 
 def _rising(wavelength: np.ndarray) -> np.ndarray:

@@ -82,6 +82,11 @@ def from_header(header: Mapping[str, Any], length: int, notes: list[str]) -> np.
     start, offset = header["CRVAL1"], step * (np.arange(length) + 1 - header.get("CRPIX1", 1))
     written = re.search(r"units=(\w+)", str(header.get("WAT1_001", "")))
     unit = str(header.get("CUNIT1") or (written[1] if written else ""))
+    if not unit and (
+        re.match("VELO|VRAD|VOPT|FELO", kind) or ("PIX" in kind and start <= step == 1)
+    ):
+        raise InputError(f"its axis is of the type {kind}, and gives no wavelengths")
+    unit = unit or ("Hz" if kind.startswith("FREQ") else "")
     if kind.endswith("-LOG") and start != 0 and not header.get("DC-FLAG"):
         return in_angstroms(start * np.exp(offset / start), unit, notes)
     if header.get("DC-FLAG") == 1 or "LOG" in kind + str(header.get("WFITTYPE", "")) + unit.upper():

@@ -1,5 +1,8 @@
 """Spectra as features: in the rest frame, on one grid, each divided by its own level."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 
 from explorer.data.dataset import Dataset
@@ -14,9 +17,11 @@ MOST_BINS = 2000
 MOST_CELLS = 100_000_000  # objects × bins
 LEAST_OVERLAP = 1 / 3
 LOWEST_REDSHIFT = -0.1  # nothing approaches us this fast: anything lower is a code for "unknown"
+HIGHEST_REDSHIFT = 30  # a column that is mostly above this holds velocities
 NOISIEST = 5  # times a spectrum's median error
 SAMPLE = 500  # spectra that decide the grid
 BLOCK = 40_000  # pixels resampled at a time, few enough to stay in the processor's cache
+_PER_FREQUENCY = re.compile(r"jy|hz|fnu|maggie", re.IGNORECASE)
 
 
 def on_common_grid(data: Dataset, spectra: Attachment[Spectrum], progress: Progress) -> Pixels:
@@ -24,7 +29,10 @@ def on_common_grid(data: Dataset, spectra: Attachment[Spectrum], progress: Progr
     # Fingerprints choose the sample, so the order of the rows does not move the grid.
     order = np.argsort(data.fingerprints.values, kind="stable")
     order = order[np.isfinite(stretch[order])]
-    edges, length, in_air = _choose_grid(data.name, spectra, stretch, order, len(data))
+    edges, length, in_air, units = _choose_grid(data.name, spectra, stretch, order, len(data))
+    if any(map(_PER_FREQUENCY.search, units)) and any(map(_is_per_wavelength, units)):
+        spectra = _PerWavelength(spectra)
+        notes.append("Fluxes per frequency were turned into fluxes per wavelength, like the rest.")
     values = np.empty((len(order), len(edges) - 1), dtype=np.float32)
     errors = np.empty_like(values)
     reasons = np.where(np.isfinite(stretch), "", "no redshift").astype(object)
@@ -43,7 +51,7 @@ def on_common_grid(data: Dataset, spectra: Attachment[Spectrum], progress: Progr
     _allow_for_gaps(values, errors, np.argsort(data.fingerprints.at(rows), kind="stable")[:SAMPLE])
     notes.append(
         f"Spectra were resampled to {len(wavelength):,} bins from {edges[0]:,.0f} to "
-        f"{edges[-1]:,.0f} Å{' in the rest frame' if rest_frame else ''}"
+        f"{edges[-1]:,.0f} Å{f' in the rest frame of {data.roles.redshift}' if rest_frame else ''}"
         f"{', from air to vacuum' if in_air else ''}, and each divided by its typical flux."
     )
     if noisy:
@@ -67,6 +75,25 @@ def on_common_grid(data: Dataset, spectra: Attachment[Spectrum], progress: Progr
     )
 
 
+def _is_per_wavelength(unit: str) -> bool:
+    return bool(re.search(r"erg|W\b|(?i:flam)", unit)) and not _PER_FREQUENCY.search(unit)
+
+
+class _PerWavelength(Attachment[Spectrum]):
+    """Fν as Fλ, but for a constant factor, which the scaling takes out."""
+
+    def __init__(self, spectra: Attachment[Spectrum]) -> None:
+        self._spectra = spectra
+
+    def __getitem__(self, row: int) -> Spectrum | None:
+        item = self._spectra[row]
+        if item is None or not _PER_FREQUENCY.search(item.unit):
+            return item
+        factor = (item.wavelength[0] / item.wavelength) ** 2
+        error = None if item.error is None else item.error * factor
+        return replace(item, flux=item.flux * factor, error=error)
+
+
 def _stretches(data: Dataset) -> tuple[np.ndarray, bool, list[str]]:
     """1 + z of each object, NaN where unknown; whether that is the rest frame; and notes."""
     if data.roles.redshift is None:
@@ -79,6 +106,9 @@ def _stretches(data: Dataset) -> tuple[np.ndarray, bool, list[str]]:
             "compared as observed. Select those that have one to compare them in the rest frame."
         )
         return np.ones(len(data)), False, [note]
+    if np.median(redshift[known]) > HIGHEST_REDSHIFT:
+        note = f"{data.roles.redshift} is too large for a redshift, so spectra stay as observed."
+        return np.ones(len(data)), False, [note]
     return np.where(known, 1 + redshift, np.nan), True, []
 
 
@@ -89,13 +119,14 @@ def _rest_axis(spectrum: Spectrum, stretch: float) -> np.ndarray:
 
 def _choose_grid(
     name: str, spectra: Attachment[Spectrum], stretch: np.ndarray, order: np.ndarray, size: int
-) -> tuple[np.ndarray, int, bool]:
-    """Edges even in log λ, the usual length of a spectrum, and whether any is in air."""
-    axes, in_air = [], False
+) -> tuple[np.ndarray, int, bool, set[str]]:
+    """Edges even in log λ, a spectrum's usual length, whether any is in air, and their units."""
+    axes, in_air, units = [], False, set()
     for row in order:
         if (spectrum := spectra[row]) is not None:
             axis = _rest_axis(spectrum, stretch[row])[spectrum.good]
             in_air |= spectrum.medium == "air"
+            units.add(spectrum.unit)
             if len(axis) > 1:
                 axes.append((axis[0], axis[-1], len(axis)))
         if len(axes) == SAMPLE:
@@ -106,7 +137,7 @@ def _choose_grid(
     low, high = shared_range(starts, ends)
     bins = np.log(high / low) * np.median((lengths - 1) / np.log(ends / starts))
     bins = max(2, min(round(bins), MOST_BINS, MOST_CELLS // size))
-    return np.geomspace(low, high, bins + 1), int(np.median(lengths)), in_air
+    return np.geomspace(low, high, bins + 1), int(np.median(lengths)), in_air, units
 
 
 def _resample(

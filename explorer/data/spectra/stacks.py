@@ -102,11 +102,16 @@ def _planes(rows: np.ndarray, header: Mapping[str, Any]) -> tuple[Any, ...] | No
     """Flux, error and bad pixels, where the rows are those and not separate objects."""
     if header.get("TELESCOP") == "LAMOST" and len(rows) == 5:
         return rows[0], from_inverse_variance(rows[1]), rows[3] != 0
-    if len(rows) > 6 or not ("BANDID1" in header or "ARRAY1" in header):
+    key = next((key for key in ("BANDID", "ARRAY", "ROW") if f"{key}1" in header), None)
+    if len(rows) > 6 or key is None:
         return None
-    labels = [header.get(f"BANDID{n + 1}", header.get(f"ARRAY{n + 1}")) for n in range(len(rows))]
-    errors = [n for n, label in enumerate(labels) if re.search("(?i)sigma|err", str(label))]
-    return rows[0], rows[errors[0]] if errors else None, None
+    for number, row in enumerate(rows[1:], 2):
+        label = str(header.get(f"{key}{number}")).lower()
+        if re.search(r"ivar|inv\w*[ _]?var", label):
+            return rows[0], from_inverse_variance(row), None
+        if re.search("sigma|err|var", label):
+            return rows[0], np.sqrt(np.maximum(row, 0)) if "var" in label else row, None
+    return rows[0], None, None
 
 
 def _with_own_axis(name: str, array: Any, header: Mapping[str, Any]) -> Found:

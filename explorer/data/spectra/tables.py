@@ -26,9 +26,11 @@ WAVELENGTHS = (
 )
 FLUXES = (r"flux(es)?|flam(bda)?|fnu|fluxdensity", r"(norm|cal|obs)\w*flux|spec|spectr(um|a)|sci")
 _OTHER_FLUXES = (r"intensity|counts|f|data|flux(?!err|ivar|var|sig|unc)\w+",)
-ERRORS = (r"(flux|flam|f|stat)?(err|errs|errors?|sig|sigma|unc|uncertainty|noise)(flux)?|[ed]flux",)
-WEIGHTS = (r"(flux)?(ivar|invvar|inversevariance)",)
-VARIANCES = (r"(flux)?(var|variance)|stat",)
+_OF = r"((norm|cal|obs)?(flux(density)?|flam(bda)?|fnu|f))?"
+_ERROR = r"(err|errs|errors?|sig|sigma|unc|uncert(ainty)?|noise|std|stddev)"
+ERRORS = (rf"({_OF}|stat){_ERROR}{_OF}|[ed](flux|flam|fnu)",)
+WEIGHTS = (rf"{_OF}(ivar|invvar|inversevariance)",)
+VARIANCES = (rf"{_OF}(var|variance|sigma2)|stat",)
 MASKS = (r"andmask", r"mask|flags?|dq|qual|quality|bad|badpix")
 FEWEST_WIDE = 50  # columns named for their wavelengths
 
@@ -59,7 +61,7 @@ def find_spectra(table: Table, id: str | None, told: bool) -> Found | None:
             return None
         if groups.objects.size > 1:
             return _many(table, layout, groups)
-    elif not (told or axes.is_axis(np.unique(top(table, layout.wavelength)))):
+    elif not (told or _is_one_axis(top(table, layout.wavelength))):
         return None
     notes = [_describe(layout)]
     item = _Columns(table, layout, notes).cut(slice(None))
@@ -104,6 +106,11 @@ def _by_position(table: Table, told: bool) -> Layout | None:
     if error and not told and np.mean(rest[error] < 0) > 0.3:
         return None
     return Layout("col1", "col2", error, mask=masks[-1] if masks else None)
+
+
+def _is_one_axis(values: np.ndarray) -> bool:
+    """In any order, or as echelle orders that overlap."""
+    return axes.is_axis(np.unique(values)) or axes.is_axis(values)
 
 
 def _could_be_wavelengths(values: np.ndarray) -> bool:
