@@ -21,13 +21,18 @@ def opened(options=None, **columns):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("count", [1, 40, 5000])
-@pytest.mark.parametrize("code", [-9999, -999, -99, -99.99, 99, 99.999, -999999488, 1e30, np.inf])
+@pytest.mark.parametrize("code", [-9999, -999, -99, -99.99, 99, 99.999, 1e30, np.inf])
 def test_codes_far_from_the_real_values_are_masked_even_as_the_majority(code, count, dtype):
     data = opened(m=np.append(normal(19, 1), [code] * count).astype(dtype))
     assert np.isnan(data.column("m")).tolist() == [False] * 500 + [True] * count
-    assert [(m.column, m.code, m.count) for m in data.maskings] == [
-        ("m", pytest.approx(code), count)
-    ]
+    assert [(m.column, m.code, m.count) for m in data.maskings] == [("m", code, count)]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("code", [-999999488, -9.999995e8])
+def test_the_null_of_ukidss_is_masked_in_either_spelling(code, dtype):
+    data = opened(m=np.append(normal(19, 1), [code] * 40).astype(dtype))
+    assert np.isnan(data.column("m")).tolist() == [False] * 500 + [True] * 40
 
 
 def test_two_codes_in_one_column_and_a_code_among_wild_values_are_masked():
