@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import explorer
@@ -81,3 +82,8 @@ def test_parts_with_different_columns_are_refused(frame, tmp_path):
 def test_ids_in_a_pandas_index_are_kept(tmp_path, index):
     pd.DataFrame({"g": [1.5, 2.5, 0.5]}, index).to_parquet(tmp_path / "stars.parquet")
     assert list(explorer.open(tmp_path / "stars.parquet").ids) == list(map(str, index))
+
+
+def test_an_arrow_table_may_repeat_a_name():
+    table = parquet.from_arrow(pa.table([[1.5], [2.5]], names=["g", "g"]), "twice")
+    assert list(table.columns) == ["g", "g_2"]

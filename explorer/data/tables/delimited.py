@@ -167,8 +167,8 @@ def _without_totals(parsed: pa.Table, notes: list[str]) -> pa.Table:
     """A spreadsheet's rows of sums and means would be the strangest objects in the table."""
     while _is_text(first := parsed.column(0)) and len(first) > 2:
         last = (decoded(first[-1:])[0].as_py() or "").strip()
-        if not _SUMMARY.fullmatch(last):
-            break
+        if not _SUMMARY.fullmatch(last) or pc.any(pc.equal(first[:-1], first[-1])).as_py():
+            break  # a word that recurs is one of the column's values
         notes.append(f"Skipped the row {last!r} at the end, which sums up the others.")
         parsed = parsed[:-1]
     return parsed

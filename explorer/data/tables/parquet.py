@@ -156,9 +156,9 @@ def read_feather(path: Path, name: str) -> Table:
 def from_arrow(whole: pa.Table, name: str) -> Table:
     table = Table(name, whole.num_rows)
     about = _about(whole.schema)
-    for label, values in zip(whole.column_names, whole.columns, strict=True):
-        if not _numbers_rows(whole.field(label)):
-            table.add_arrow(label, values, **about[label])
+    for field, values in zip(whole.schema, whole.columns, strict=True):
+        if not _numbers_rows(field):
+            table.add_arrow(field.name, values, **about[field.name])
     return table
 
 

@@ -81,7 +81,10 @@ class Table:
     def apply_masks(self) -> None:
         """astropy can save a masked column X as two, of which `X.mask` says what is missing."""
         for name in [name for name in self.columns if f"{name}.mask" in self.columns]:
-            column, mask = self.columns[name], self.columns.pop(f"{name}.mask").values
+            column, mask = self.columns[name], self.columns[f"{name}.mask"].values
+            if mask.dtype.kind != "b":
+                continue
+            del self.columns[f"{name}.mask"]
             values = _to_arrow(np.ma.array(column.values, mask=mask))
             about = {"unit": column.unit, "description": column.description}
             self.columns[name] = arrow_column(values, **about)
