@@ -1,7 +1,7 @@
 """Tables with a row for each point of a spectrum or light curve: whose is each row?"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,11 +44,14 @@ def unit_of(table: Table, name: str) -> str:
     return table.columns[name].unit or (in_name[1].strip() if in_name else "")
 
 
-def named(table: Table, patterns: Iterable[str], numeric: bool = True) -> str | None:
-    """The column whose plain name matches the earliest pattern."""
+def all_named(table: Table, patterns: Iterable[str], numeric: bool = True) -> Iterator[str]:
+    """The columns whose plain names match, those of the earliest pattern first."""
     own = {name: plain(name) for name, c in table.columns.items() if c.numeric or not numeric}
-    matches = (name for p in patterns for name, text in own.items() if re.fullmatch(p, text))
-    return next(matches, None)
+    return (name for p in patterns for name, text in own.items() if re.fullmatch(p, text))
+
+
+def named(table: Table, patterns: Iterable[str], numeric: bool = True) -> str | None:
+    return next(all_named(table, patterns, numeric), None)
 
 
 def is_position(name: str) -> bool:

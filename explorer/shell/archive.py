@@ -56,10 +56,10 @@ class Archive(param.Parameterized):
 
     def save(self, at_once: bool = False) -> None:
         """Write the work if it has changed, off the page's thread unless `at_once`."""
+        if self._file is None and not self._used:
+            self.begin()  # what a workspace chooses as it opens must not displace real work
+            return
         page, now = self._page, self._now()
-        if not self._used:  # what a workspace chooses as it opens must not displace real work
-            self._first.clear()
-            self._at_first = self._choices()
         untouched = self._file is None and self._choices() == self._at_first
         if untouched or now == self._seen or not page.desk.bench.base.source:
             return

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.data.limit_flags import is_flag
-from explorer.data.series import named, plain, top
+from explorer.data.series import all_named, named, plain, top
 from explorer.data.tables import Table
 
 TIMES = (
@@ -48,14 +48,11 @@ def layout_by_name(table: Table) -> Layout | None:
     time = _time(table)
     if time is None or not (values := _values(table)):
         return None
-    texts = (name for name in _matching(table, _BANDS_IF_TEXT) if not table.columns[name].numeric)
+    vague = all_named(table, [_BANDS_IF_TEXT], numeric=False)
+    texts = (name for name in vague if not table.columns[name].numeric)
     band = named(table, _BANDS, numeric=False) or next(texts, None)
     limits = tuple(_limit_of(table, name, alone=len(values) == 1) for name in values)
     return Layout(time, values, band, _flags(table), limits)
-
-
-def _matching(table: Table, pattern: str) -> list[str]:
-    return [name for name in table.columns if re.fullmatch(pattern, plain(name))]
 
 
 def _time(table: Table) -> str | None:
@@ -92,14 +89,14 @@ def _error_of(table: Table, value: str) -> str | None:
 
 def _limit_of(table: Table, value: str, alone: bool) -> str | None:
     text = plain(value)
-    own = _matching(table, rf"l{text}|{text}{_LIMIT}|{_LIMIT}{text}")
-    candidates = own + (_matching(table, _LIMIT) if alone else [])
+    own = rf"l{text}|{text}{_LIMIT}|{_LIMIT}{text}"
+    candidates = all_named(table, [own, _LIMIT] if alone else [own], numeric=False)
     return next((name for name in candidates if is_flag(top(table, name))), None)
 
 
 def _flags(table: Table) -> tuple[str, ...]:
-    if known := [name for name in _matching(table, _SURVEY_FLAGS) if table.columns[name].numeric]:
-        return tuple(known)
+    if known := tuple(all_named(table, [_SURVEY_FLAGS])):
+        return known
     if (flag := named(table, _FLAGS)) is None:
         return ()
     # Nothing says which value of an unknown flag is the good one, unless most are zero.

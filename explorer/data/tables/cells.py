@@ -61,9 +61,10 @@ def add_cells(table: Table, name: str, cells: pa.ChunkedArray, mark: str | None,
     elif len(filled) == 0:
         table.add_arrow(name, values.cast(pa.float64()), unit=unit)
     elif _all(filled, r"^[-+]?\d+$"):
-        numbers = _integers(values, name)
         if is_degrees_name(name):  # only a float keeps the sign of -00
             numbers = pc.utf8_ltrim(values, "+").cast(pa.float64())
+        else:
+            numbers = _integers(values, name)
         table.add_arrow(name, numbers, unit=unit)
     elif is_id_name(name) and _all(filled, r"^\d+\.0$"):
         table.add_arrow(name, _integers(pc.utf8_slice_codeunits(values, 0, -2), name), unit=unit)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -64,11 +63,11 @@ def fit(
     units = Units.of(observations)
     expectation = partial(statistics, pack(observations, units))
     *streams, spare = np.random.default_rng(seed).spawn(restarts + 1)
-    guesses = (first_guess(observations, units, count, rng) for rng in streams)
-    extra = _with_a_place_for_the_wild(observations, units, count, spare)
-    fits, turns = [], restarts + len(extra)
-    for turn, start in enumerate(chain(guesses, extra)):
-        report = stage(progress, turn / turns, (turn + 1) / turns)
+    starts = [first_guess(observations, units, count, rng) for rng in streams]
+    starts += _with_a_place_for_the_wild(observations, units, count, spare)
+    fits = []
+    for turn, start in enumerate(starts):
+        report = stage(progress, turn / len(starts), (turn + 1) / len(starts))
         fits.append(converge(expectation, start, units, max_iter, tol, report))
     return min(fits, key=lambda each: each.sober_bic)
 

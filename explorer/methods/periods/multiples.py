@@ -8,7 +8,7 @@ from explorer.methods.periods.robust import STRONG, Fit, Judge
 from explorer.methods.periods.series import evaluate
 
 _VISIT = 0.02  # of a cycle: points closer than this saw the star in one state
-_HOLLOW = 0.5
+_HOLLOW = 0.5  # of the strongest harmonic: a weaker first one is not what the fit rests on
 _UNEQUAL = 3.3  # standard deviations, which equal depths pass less than once in a thousand
 
 
